@@ -1,0 +1,1 @@
+"""Measurements on recordings, with a folder for each subject."""

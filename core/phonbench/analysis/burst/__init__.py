@@ -1,0 +1,1 @@
+"""Measures of a stop's burst."""

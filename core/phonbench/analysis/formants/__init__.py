@@ -1,0 +1,1 @@
+"""Formant trackers."""

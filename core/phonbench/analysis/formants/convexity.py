@@ -1,0 +1,70 @@
+"""The HMM tracker of Hasegawa-Johnson 1996, §4.1, with one prior for all phonemes.
+
+A formant is judged by the amplitude and the convexity of the time-averaged spectrum at its own frequency.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from phonbench.analysis.formants.hmm import Evidence, gauss_markov, track_with
+from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATES_HZ
+from phonbench.analysis.formants.track import FormantTrack
+from phonbench.analysis.settings import LpcSettings
+from phonbench.analysis.spectra import AVERAGED_STEP, AVERAGED_WINDOW, RATE_HZ
+from phonbench.audio import Recording
+from phonbench.dsp.frames import TINY_POWER, decibels, framed, power_spectra
+from phonbench.records import Floats, Pin, Span
+
+FFT_SIZE = 256
+BIN_HZ = RATE_HZ / FFT_SIZE
+WINDOWS = round(HMM_STEP_S * RATE_HZ / AVERAGED_STEP)
+RHO = 0.88  # §4.2.2
+# Mean and SD for F1–F3 in the audible frames of synthetic speech, as `python -m training thesis-prior` prints them.
+FREQUENCY_HZ = ((530, 180), (1680, 560), (2900, 520))
+AMPLITUDE_DB = ((-11.0, 4.0), (-28.0, 10.0), (-37.0, 10.0))
+CONVEXITY = ((3.0, 2.0), (3.0, 2.5), (2.5, 2.5))
+
+
+def _lifter() -> Floats:
+    """Seven samples of a resonance 125 Hz wide, with zero mean and unit energy (figure 4-2)."""
+    shape_db = -10 * np.log10(1 + (np.arange(-3, 4) * BIN_HZ / (125 / 2)) ** 2)
+    centred = shape_db - shape_db.mean()
+    return np.asarray(centred / np.linalg.norm(centred))
+
+
+def amplitude_and_convexity(audio: Recording, frames: range) -> tuple[Floats, Floats]:
+    """Eq. 4.3 and the liftered log spectrum, each of shape (frames, states)."""
+    length = len(AVERAGED_WINDOW)
+    first = frames.start * WINDOWS * AVERAGED_STEP - (length + (WINDOWS - 1) * AVERAGED_STEP) // 2
+    samples = audio.read(first, (len(frames) * WINDOWS - 1) * AVERAGED_STEP + length, RATE_HZ)
+    power = power_spectra(framed(samples, length, AVERAGED_STEP), AVERAGED_WINDOW, FFT_SIZE)
+    power = power.reshape(len(frames), WINDOWS, -1).sum(axis=1) + TINY_POWER
+    share = power / power.sum(axis=1, keepdims=True)
+    convexity = np.lib.stride_tricks.sliding_window_view(np.pad(decibels(share), ((0, 0), (3, 3)), "reflect"), 7, 1)
+    at_states = np.maximum(1 - np.abs(np.arange(power.shape[1])[:, None] - STATES_HZ / BIN_HZ), 0)
+    return decibels(share / (1 - share)) @ at_states, convexity @ _lifter() @ at_states
+
+
+class ConvexityModel:
+    def transitions(self, formant: int) -> Floats:
+        return gauss_markov(STATES_HZ[FORMANT_STATES[formant]], *FREQUENCY_HZ[formant], RHO)
+
+    def evidence(self, audio: Recording, frames: range) -> Evidence:
+        """Eq. 4.4: a Gaussian in amplitude times a half-Gaussian in convexity."""
+        amplitude_db, convexity = amplitude_and_convexity(audio, frames)
+        likelihoods = []
+        for states, amplitude, convex in zip(FORMANT_STATES, AMPLITUDE_DB, CONVEXITY, strict=True):
+            distance = ((amplitude_db[:, states] - amplitude[0]) / amplitude[1]) ** 2
+            distance += np.minimum((convexity[:, states] - convex[0]) / convex[1], 0) ** 2
+            likelihoods.append(np.exp(-0.5 * (distance - distance.min(axis=1, keepdims=True))))
+        return Evidence(likelihoods, convexity / 2)
+
+    def calibrated(self, formant: int, posterior: Floats, evidence: Evidence) -> Floats:
+        return posterior
+
+
+def track(
+    audio: Recording, span: Span, *, settings: LpcSettings | None = None, pins: Sequence[Pin] = ()
+) -> FormantTrack:
+    return track_with(ConvexityModel(), audio, span, pins)

@@ -1,0 +1,117 @@
+"""One hidden Markov chain for each formant, decoded by forward-backward (Hasegawa-Johnson 1996, §4.1 and §4.3).
+
+What a spectrum says about each state comes from an output model, which is a separate piece.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from phonbench.analysis.formants.bands import ordered, summarise
+from phonbench.analysis.formants.pins import PIN_REACH_S, pinned_likelihoods
+from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE_COUNT
+from phonbench.analysis.formants.track import STEP_S, FormantTrack, Posteriors, frame_times_s
+from phonbench.audio import Recording
+from phonbench.dsp.compiled import compiled
+from phonbench.records import Floats, Pin, Span
+
+MEMORY_S = 0.3  # evidence further away than this moves no value by a hertz
+UNLIKELY = 1e-7  # no likelihood or transition is smaller, so a chain can always recover
+
+
+class Evidence(NamedTuple):
+    """What an output model makes of some frames."""
+
+    likelihoods: list[Floats]  # for each formant: (frames, its states), with any scale in each frame
+    peakiness: Floats  # (frames, all states): how much each looks like a resonance, whichever formant it may be
+    voiced_p: Floats | None = None
+    levels_db: Floats | None = None
+
+
+class FormantModel(Protocol):
+    def transitions(self, formant: int) -> Floats:
+        """p(next state | state) for formant 0, 1 or 2, with rows that sum to 1."""
+
+    def evidence(self, audio: Recording, frames: range) -> Evidence:
+        """The output model, on 10 ms frames that may reach outside the recording."""
+
+    def calibrated(self, formant: int, posterior: Floats, evidence: Evidence) -> Floats:
+        """The posterior as it is reported."""
+
+
+def gauss_markov(values: Floats, mean: float, sd: float, rho: float) -> Floats:
+    """Transitions among states at `values` for a process with this mean, SD and correlation (eq. 4.1, normalised)."""
+    expected = mean + rho * (values[:, None] - mean)
+    density = np.exp(-0.5 * (values - expected) ** 2 / (sd**2 * (1 - rho**2))) * np.gradient(values) + UNLIKELY
+    return np.asarray(density / density.sum(axis=1, keepdims=True), np.float32)
+
+
+@compiled
+def forward_backward(likelihoods: Floats, transitions: Floats) -> Floats:
+    """State posteriors, of shape (frames, states), with every state equally likely at the start (eq. 4.5–4.8)."""
+    frames, states = likelihoods.shape
+    posterior, reverse = np.empty_like(likelihoods), np.ascontiguousarray(transitions.T)
+    carried, weighted = np.ones(states, likelihoods.dtype), np.empty(states, likelihoods.dtype)
+    for t in range(frames):
+        _normalised_product(carried, likelihoods[t], posterior[t])
+        _propagate(posterior[t], transitions, carried)
+    carried[:] = 1
+    for t in range(frames - 1, -1, -1):
+        _normalised_product(carried, posterior[t], posterior[t])
+        _normalised_product(carried, likelihoods[t], weighted)
+        _propagate(weighted, reverse, carried)
+    return posterior
+
+
+@compiled
+def _normalised_product(first: Floats, second: Floats, result: Floats) -> None:
+    total = np.float32(0)
+    for state in range(len(result)):
+        total += first[state] * second[state]
+    for state in range(len(result)):
+        result[state] = first[state] * second[state] / total
+
+
+@compiled
+def _propagate(weights: Floats, matrix: Floats, result: Floats) -> None:
+    """result = weights @ matrix, four rows at a time, which is twice as fast as one."""
+    result[:] = 0
+    whole = len(weights) // 4 * 4
+    for row in range(0, whole, 4):
+        w0, w1, w2, w3 = weights[row], weights[row + 1], weights[row + 2], weights[row + 3]
+        r0, r1, r2, r3 = matrix[row], matrix[row + 1], matrix[row + 2], matrix[row + 3]
+        for state in range(len(result)):
+            result[state] += w0 * r0[state] + w1 * r1[state] + w2 * r2[state] + w3 * r3[state]
+    for row in range(whole, len(weights)):
+        for state in range(len(result)):
+            result[state] += weights[row] * matrix[row, state]
+
+
+def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence[Pin] = ()) -> FormantTrack:
+    """Posterior medians and bands on the span's 5 ms frames, interpolated from the chains' 10 ms steps."""
+    times_s = frame_times_s(audio.frames_in(span, STEP_S))
+    margin_s = MEMORY_S + (2 * PIN_REACH_S if pins else 0)
+    inside = audio.frames_in(span.widened(margin_s), HMM_STEP_S)
+    frames = range(inside.start, max(inside.stop, inside.start) + 1)
+    steps_s, evidence = frame_times_s(frames, HMM_STEP_S), model.evidence(audio, frames)
+
+    def decoded(formant: int, likelihoods: Floats) -> Floats:
+        scaled = likelihoods / likelihoods.max(axis=1, keepdims=True) + np.float32(UNLIKELY)
+        return forward_backward(scaled.astype(np.float32, copy=False), model.transitions(formant))
+
+    likelihoods = evidence.likelihoods
+    if pins:
+        likelihoods = pinned_likelihoods(likelihoods, evidence.peakiness, steps_s, pins, decoded)
+    probabilities = np.zeros((len(steps_s), 3, STATE_COUNT), np.float32)
+    for formant, states in enumerate(FORMANT_STATES):
+        probabilities[:, formant, states] = model.calibrated(formant, decoded(formant, likelihoods[formant]), evidence)
+    kept = slice(*np.searchsorted(steps_s, span.widened(1.5 * HMM_STEP_S)))
+    steps_s, probabilities = steps_s[kept], probabilities[kept]
+    ordered(probabilities)
+    if not len(times_s):
+        return FormantTrack(times_s, np.empty((0, 3)))
+    coarse = FormantTrack(steps_s, np.empty(0))
+    low_hz, values_hz, high_hz, gross_p = (coarse.at(times_s, values) for values in summarise(probabilities))
+    voiced = None if evidence.voiced_p is None else np.interp(times_s, steps_s, evidence.voiced_p[kept]) > 0.5
+    return FormantTrack(times_s, values_hz, low_hz, high_hz, gross_p, None, voiced, Posteriors(steps_s, probabilities))

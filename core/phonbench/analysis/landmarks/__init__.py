@@ -1,0 +1,1 @@
+"""Finders of releases, closures and voice onsets."""

@@ -1,0 +1,99 @@
+"""The default landmark detector: a network says roughly when, and the waveform says exactly when.
+
+It searches a whole stretch, or locates the one landmark that an aligner or a prompt says is there.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from phonbench.analysis.landmarks import front_end
+from phonbench.analysis.network import sigmoid
+from phonbench.analysis.pulses.learned import find_pulses
+from phonbench.audio import Recording
+from phonbench.dsp.frames import running_max
+from phonbench.records import Floats, Landmark, LandmarkKind, Span
+
+FOUND_ABOVE_P = 0.35
+ABSENT_BELOW_P = 1e-3
+SPREAD_FRAMES = 3  # one landmark's probability lies within this many frames of its peak
+APART_FRAMES = 8
+OUTSIDE_SD_S = 0.005  # how fast a landmark grows unlikely outside the stretch where it was said to be
+TO_PULSE_S = 0.006
+BURST_REACH_S, BURST_RISE_S, CLOSURE_S = 0.005, 0.001, 0.006
+_SPREAD = np.ones(2 * SPREAD_FRAMES + 1)
+
+
+class Detector:
+    """The network's view of one stretch of a recording."""
+
+    def __init__(self, audio: Recording, span: Span) -> None:
+        self.audio, self.span = audio, span
+        self._analysed = span.widened(2 * APART_FRAMES * front_end.STEP_S)
+        frames = audio.frames_in(self._analysed, front_end.STEP_S)
+        margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
+        count = max(len(frames), 1)
+        first, length = (frames.start - margin) * front_end.STEP, (count + 2 * margin - 1) * front_end.STEP
+        scores = front_end.NETWORK(front_end.features(audio.read(first, length, front_end.RATE_HZ)))
+        self._scores = dict(zip(front_end.KINDS, scores.T.astype(float), strict=False))
+        self._times_s = (frames.start + np.arange(count)) * front_end.STEP_S
+
+    @cached_property
+    def pulses_s(self) -> Floats:
+        return find_pulses(self.audio, self._analysed)
+
+    @cached_property
+    def sure_releases_s(self) -> Floats:
+        return self._times_s[self._scores["stop_release"] > 0]
+
+    def search(self, above_p: float = FOUND_ABOVE_P) -> list[Landmark]:
+        landmarks = []
+        for kind, scores in self._scores.items():
+            nearby_p = 1 - np.exp(-_spread(np.logaddexp(0, scores)))
+            for frame in np.flatnonzero((scores == running_max(scores, APART_FRAMES)) & (nearby_p > above_p)):
+                landmarks.append(Landmark(self._refined(kind, scores, int(frame)), kind, float(nearby_p[frame])))
+        start_s, end_s = self.span
+        return sorted((mark for mark in landmarks if start_s <= mark.time_s < end_s), key=lambda mark: mark.time_s)
+
+    def locate(self, kind: LandmarkKind, within: Span) -> Landmark | None:
+        """The likeliest time, given that there is one such landmark about there; None if there is no sign of one."""
+        outside_s = np.maximum(np.maximum(within.start_s - self._times_s, self._times_s - within.end_s), 0)
+        scores = self._scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
+        odds = np.exp(np.minimum(scores, 30))
+        if odds.sum() < ABSENT_BELOW_P:
+            return None
+        frame = int(np.convolve(odds, [0.7, 1, 0.7])[1:-1].argmax())
+        confidence = _spread(odds)[frame] / odds.sum() * sigmoid(np.log(odds.sum()) + 2)
+        return Landmark(self._refined(kind, scores, frame), kind, float(confidence))
+
+    def _refined(self, kind: LandmarkKind, scores: Floats, frame: int) -> float:
+        near = slice(max(frame - 2, 0), frame + 3)
+        time_s = float(np.average(self._times_s[near], weights=np.exp(scores[near] - scores[near].max())))
+        if kind == "stop_release":
+            return burst_start_s(self.audio, time_s)
+        distances_s = np.abs(self.pulses_s - time_s)
+        if len(distances_s) and distances_s.min() <= TO_PULSE_S:
+            return float(self.pulses_s[distances_s.argmin()])  # the start of a pitch period (Wang 2003, §3.1)
+        return time_s
+
+
+def _spread(values: Floats) -> Floats:
+    return np.convolve(values, _SPREAD)[SPREAD_FRAMES:-SPREAD_FRAMES]
+
+
+def burst_start_s(audio: Recording, near_s: float) -> float:
+    """The sample near `near_s` after which high-frequency power most exceeds that just before."""
+    rate_hz = front_end.RATE_HZ
+    reach, rise, closure = (round(seconds * rate_hz) for seconds in (BURST_REACH_S, BURST_RISE_S, CLOSURE_S))
+    first = round(near_s * rate_hz) - reach - closure
+    slope = np.diff(audio.read(first - 1, 2 * reach + closure + rise + 1, rate_hz).astype(float))
+    energy = np.concatenate([[0], np.cumsum(slope**2)])
+    starts, floor = np.arange(closure, closure + 2 * reach + 1), 1e-6 * energy[-1] / len(slope) + 1e-30
+    after = (energy[starts + rise] - energy[starts]) / rise + floor
+    before = (energy[starts] - energy[starts - closure]) / closure + floor
+    strayed = ((starts - closure - reach) / reach) ** 2
+    return max(float(first + starts[(np.log(after / before) - strayed).argmax()]) / rate_hz, 0.0)
+
+
+def find_landmarks(audio: Recording, span: Span) -> list[Landmark]:
+    return Detector(audio, span).search()

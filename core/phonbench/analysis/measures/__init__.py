@@ -1,0 +1,1 @@
+"""Measuring tokens as a protocol says."""

@@ -1,0 +1,54 @@
+"""The named methods, which the command line and the menus both offer. The first of each table is its default.
+
+A method's module is imported only when it is run.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from phonbench.analysis.settings import LpcSettings
+from phonbench.errors import InputError
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    function: str  # module:name, under phonbench.analysis
+    takes_pins: bool = False
+    lpc: LpcSettings = field(default_factory=LpcSettings)  # the settings that it starts with
+    takes_lpc: bool = False
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        module, name = self.function.split(":")
+        return getattr(import_module(f"phonbench.analysis.{module}"), name)(*args, **options)
+
+
+# track(audio, span, *, settings, pins) -> FormantTrack
+FORMANTS = {
+    "learned": Method("HMM with a learned output model", "formants.learned:track", takes_pins=True),
+    "hmm": Method("HMM on amplitude and convexity (Hasegawa-Johnson)", "formants.convexity:track", takes_pins=True),
+    "viterbi": Method(
+        "LPC roots tracked by rule (Hasegawa-Johnson)", "formants.viterbi:track", lpc=LpcSettings(12), takes_lpc=True
+    ),
+    "lpc": Method("Plain LPC roots", "formants.lpc:track", takes_lpc=True),
+}
+# find_pulses(audio, span) -> times in seconds
+PULSES = {
+    "learned": Method("Learned glottal closures", "pulses.learned:find_pulses"),
+    "wang": Method("Odd-harmonic tracker (Wang)", "pulses.odd_harmonics:find_pulses"),
+}
+# find_landmarks(audio, span) -> list[Landmark]
+LANDMARKS = {
+    "learned": Method("Learned detector", "landmarks.learned:find_landmarks"),
+    "energy": Method("Rise of high-frequency energy", "landmarks.energy:find_landmarks"),
+    "wang": Method("Spikes of the odd-harmonic tracker (Wang)", "landmarks.spikes:find_landmarks"),
+}
+DEFAULT = "learned"
+
+
+def named(methods: Mapping[str, Method], name: str) -> Method:
+    if name not in methods:
+        raise InputError(f"there is no method {name!r}; choose from {', '.join(methods)}")
+    return methods[name]

@@ -1,0 +1,1 @@
+"""Finders of glottal pulses."""

@@ -1,0 +1,61 @@
+"""Results kept on disk under a digest of all that they depend on: the sound, the settings, the code and the models."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+import polars as pl
+
+import phonbench
+import phonbench_resources
+from phonbench.formats.files import replacing
+
+LIMIT_MB = 2000
+
+
+def folder() -> Path:
+    return Path(os.environ.get("PHONBENCH_CACHE") or platformdirs.user_cache_dir("phonbench")) / "results"
+
+
+@cache
+def program_digest() -> str:
+    digest = hashlib.sha256(phonbench.__version__.encode())
+    code, models = Path(phonbench.__file__).parent, Path(phonbench_resources.__file__).parent / "models"
+    for path in sorted([*code.rglob("*.py"), *models.glob("*.npz")]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def sound_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cached(key: object, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """The table stored under `repr(key)`, or else a new one. A cache that cannot be used only costs time."""
+    path = folder() / (hashlib.sha256(f"{program_digest()}{key!r}".encode()).hexdigest()[:40] + ".arrow")
+    with suppress(OSError, ValueError):
+        stored = path.read_bytes()
+        if stored[:32] == hashlib.sha256(stored[32:]).digest():
+            return pl.read_ipc(stored[32:])
+    table = compute()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        data = table.write_ipc(None).getvalue()
+        with replacing(path, durable=False) as file:
+            file.write(hashlib.sha256(data).digest() + data)
+    return table
+
+
+def prune() -> None:
+    """Remove the oldest results until the rest fit the limit."""
+    with suppress(OSError):
+        entries, kept_bytes = [(path.stat(), path) for path in folder().glob("*.arrow")], 0
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            kept_bytes += status.st_size
+            if kept_bytes > LIMIT_MB * 2**20:
+                path.unlink()

@@ -1,0 +1,49 @@
+"""Reading small files whole, and writing files so that a crash never leaves half of one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from phonbench.errors import InputError
+
+LARGEST_FILE_MB = 500
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE_MB * 2**20:
+            raise InputError(f"{path}: larger than the limit of {LARGEST_FILE_MB} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def decoded(data: bytes, path: Path) -> str:
+    import charset_normalizer
+
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text)
+
+
+def read_text(path: Path) -> str:
+    return decoded(read_bytes(path), path)
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and, if `durable`, on the disk."""
+    partial = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    try:
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,46 @@
+"""What a phone label means, whether it is ARPAbet (with or without stress digits), TIMIT's or IPA."""
+
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+
+PhoneClass = Literal["stop", "closure", "nasal", "vowel", "approximant", "other"]
+
+_ARPABET: dict[PhoneClass, str] = {
+    "stop": "p t k b d g",
+    "closure": "pcl tcl kcl bcl dcl gcl",
+    "nasal": "m n ng em en eng",
+    "vowel": "aa ae ah ao aw ax axr ay eh er ey ih ix iy ow oy uh uw ux",
+    "approximant": "w y r l el",
+    "other": "ch jh dh th sh zh hh hv dx nx q epi pau sil sp spn h# ax-h",
+}
+_IPA: dict[PhoneClass, str] = {
+    "stop": "ptkbdgɡcɟʈɖɢ",
+    "nasal": "mnŋɲɳɱɴ",
+    "vowel": "iɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻ",
+    "approximant": "wjɹɻlɫɭʎɥɰ",
+}
+_BY_NAME = {name: kind for kind, names in _ARPABET.items() for name in names.split()}
+_BY_LETTER = {letter: kind for kind, letters in _IPA.items() for letter in letters}
+
+
+@lru_cache(maxsize=4096)
+def phone_class(label: str) -> PhoneClass:
+    name = label.strip().lower().rstrip("012")
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    # Diacritics, length and stress marks, and superscripts such as ʰ do not change the class.
+    decomposed = unicodedata.normalize("NFD", name.replace("ç", "x"))
+    kinds = [_BY_LETTER.get(sign, "other") for sign in decomposed if unicodedata.category(sign) in ("Ll", "Lo")]
+    if kinds and kinds[0] == "vowel" and set(kinds) <= {"vowel", "approximant"}:
+        return "vowel"
+    return kinds[0] if len(kinds) == 1 else "other"
+
+
+def is_open(label: str) -> bool:
+    """A vowel, glide or liquid: a sound with formants to measure."""
+    return phone_class(label) in ("vowel", "approximant")
+
+
+def is_labial(label: str) -> bool:
+    return phone_class(label) in ("stop", "nasal") and label.strip().lower().lstrip("ˈˌ")[0] in "pbm"

@@ -1,0 +1,129 @@
+"""CSV tables, as Phonbench writes them and as people and spreadsheets save them."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from phonbench.errors import InputError
+from phonbench.formats.files import read_text, replacing
+
+UNITS = ("_hz", "_db", "_s", "_ms")
+KEY_COLUMNS = {"id", "file", "time_s"}
+MISSING = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", "?", "#n/a", "--undefined--"]
+MOST_TITLE_ROWS = 50
+_FORMULA = r"'*[=+\-@\t\r][\s\S]"
+
+
+def has_unit(column: str) -> bool:
+    return column.endswith(UNITS)
+
+
+def path_from(table: Path, recording: Path) -> str:
+    """How a table names a recording: relative to itself where it can, without following links."""
+    try:
+        name = Path(os.path.relpath(recording, table.parent))
+    except ValueError:  # on another drive
+        name = recording.absolute()
+    if not (table.parent / name).exists():  # ".." out of a linked folder leads elsewhere
+        name = recording.absolute()
+    return f"./{name.as_posix()}" if re.match(_FORMULA, name.as_posix()) else name.as_posix()
+
+
+def write_csv(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path) -> None:
+    """Write the parts of one table as they come. The file appears only when it is whole."""
+    try:
+        with replacing(path) as file:
+            file.write("\ufeff".encode())  # without this mark Excel misreads IPA
+            for index, part in enumerate([parts] if isinstance(parts, pl.DataFrame) else parts):
+                buffer = io.BytesIO()
+                _as_plain_cells(part).write_csv(buffer, include_header=index == 0, float_scientific=False)
+                file.write(buffer.getbuffer())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def _as_plain_cells(table: pl.DataFrame) -> pl.DataFrame:
+    """An apostrophe keeps a spreadsheet from running text as a formula; `read_table` takes it off again."""
+    table = table.rename(lambda name: re.sub(f"^({_FORMULA})", r"'\1", name))
+    return table.with_columns(cs.string().str.replace(f"^({_FORMULA})", "'$1"), cs.float().fill_nan(None))
+
+
+def read_table(path: Path) -> pl.DataFrame:
+    """Columns that end in a unit become numbers, and all others stay text. Names are put in lower case."""
+    text = read_text(path).replace("\x1a", "")
+    try:
+        separator, header_row = _find_header(text, path)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+        header, *rows = ((reader.line_num, row) for row in islice(reader, header_row, None))
+    except csv.Error as error:
+        raise InputError(f"{path}: not a readable table: {error}") from error
+    names = [_column_name(cell) for cell in header[1]]
+    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+        raise InputError(f"{path}: more than one column is named {repeated[0]!r}")
+    rows = [(line, row) for line, row in rows if "".join(row).strip() and row != header[1]]
+    for line, row in rows:
+        if "".join(row[len(names) :]).strip():
+            raise InputError(f"{path}: line {line} has {len(row)} cells, but the header has {len(names)}")
+        row += [""] * (len(names) - len(row))
+    lines, columns = [line for line, _ in rows], []
+    for index, name in enumerate(names):
+        if name:
+            cells = pl.Series(name, [row[index] for _, row in rows], pl.String).str.strip_chars()
+            columns.append(_numbers(cells, separator, lines, path) if has_unit(name) else _texts(cells))
+    return pl.DataFrame(columns)
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+def _find_header(text: str, path: Path) -> tuple[str, int]:
+    """The separator, and how many rows stand above the first one that names a key column."""
+    found = []
+    for separator in ",;\t|":
+        rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator, skipinitialspace=True)
+        for index, row in enumerate(islice(rows, MOST_TITLE_ROWS)):
+            if KEY_COLUMNS & {_column_name(cell) for cell in row}:
+                found.append((len(row), separator, index))
+                break
+    if not found:
+        raise InputError(f"{path}: no header row with a column named id, file or time_s")
+    return max(found, key=lambda candidate: candidate[0])[1:]
+
+
+def _texts(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(f"^'({_FORMULA})", "$1").replace("", None)
+
+
+def _numbers(cells: pl.Series, separator: str, lines: list[int], path: Path) -> pl.Series:
+    def refuse(flagged: pl.Series, cause: str) -> InputError:
+        row = flagged.arg_true()[0]
+        return InputError(f"{path}: line {lines[row]}, column {cells.name}: {cells[row]!r} {cause}")
+
+    missing = cells.str.to_lowercase().is_in(MISSING)
+    plain = cells.str.replace("−", "-").str.replace_all(r"(\d)[ \x{a0}\x{202f}'’](\d{3})", "$1$2")
+    if (commas := plain.str.contains(",", literal=True)).any():
+        grouped = plain.str.contains(r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
+        if plain.str.contains(".", literal=True).any():
+            if (commas & ~grouped).any() or not (separator == "," or (grouped & plain.str.contains(r"\.")).any()):
+                raise refuse(commas, "has a comma, but this column also has decimal points; use one or the other")
+            plain = plain.str.replace_all(",", "")
+        elif (commas == grouped).all() and not cells.name.endswith("_s"):
+            raise refuse(commas, "could have a decimal comma or a thousands comma; write it without the comma")
+        else:
+            plain = plain.str.replace(",", ".")
+    elif cells.name.endswith("_hz") and separator == ";":
+        grouped = plain.str.contains(r"^[1-9]\d?\.\d{3}$")
+        if grouped.any() and (grouped == plain.str.contains(".", literal=True)).all():
+            raise refuse(grouped, "looks like thousands with a point between; write it without the point")
+    numbers = plain.cast(pl.Float64, strict=False)
+    if (unread := ~missing & ~numbers.is_finite().fill_null(False)).any():
+        raise refuse(unread, "is not a number")
+    return numbers.set(missing, None)

@@ -1,0 +1,32 @@
+"""Running many small tasks on every core, in order and in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Result = TypeVar("Result")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+    """Each task's result, in turn. Only a few are ever ahead of the reader, and closing the iterator drops them."""
+    pool, running = ThreadPoolExecutor(CORES), deque[Future[Result]]()
+    try:
+        with one_thread_per_task():
+            for task in tasks:
+                running.append(pool.submit(task))
+                if len(running) > 2 * CORES:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def one_thread_per_task() -> threadpool_limits:
+    """The tasks fill the cores, so threads inside the matrix library would only get in their way."""
+    return threadpool_limits(1, user_api="blas")

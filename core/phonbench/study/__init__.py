@@ -1,0 +1,1 @@
+"""A folder of recordings, what people marked in it, and the state of someone working on it."""

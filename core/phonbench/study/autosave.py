@@ -1,0 +1,66 @@
+"""Writing changes to disk in the background, and never giving up on one."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from phonbench.errors import InputError
+
+DELAY_S, RETRY_S = 0.1, 2.0
+Alteration = Callable[[Any], None]
+Writer = Callable[[Alteration], None]
+
+
+class Autosave:
+    """Holds each file's unsaved alterations. `problem` says why the last attempt failed, if it did."""
+
+    def __init__(self) -> None:
+        self.problem: str | None = None
+        self._pending: dict[Hashable, tuple[Writer, list[Alteration]]] = {}
+        self._timer: threading.Timer | None = None
+        self._guard, self._writing = threading.Lock(), threading.Lock()
+
+    @property
+    def saved(self) -> bool:
+        return not self._pending
+
+    def add(self, file: Hashable, writer: Writer, alteration: Alteration) -> None:
+        with self._guard:
+            _, alterations = self._pending.get(file, (writer, []))
+            self._pending[file] = writer, [*alterations, alteration]
+            self._schedule(DELAY_S)
+
+    def _schedule(self, delay_s: float) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(delay_s, self.flush)
+            self._timer.daemon = delay_s == RETRY_S  # a program waits for a save, but not for ever
+            self._timer.start()
+
+    def flush(self) -> bool:
+        """Write everything now. True if nothing failed."""
+        with self._writing:
+            with self._guard:
+                if self._timer:
+                    self._timer.cancel()
+                self._timer, batch = None, dict(self._pending)
+            problems = [problem for file, work in batch.items() if (problem := self._write(file, *work))]
+            with self._guard:
+                self.problem = problems[0] if problems else None
+                if problems:
+                    self._schedule(RETRY_S)
+            return not problems
+
+    def _write(self, file: Hashable, writer: Writer, alterations: list[Alteration]) -> str | None:
+        def alter(content: Any) -> None:
+            for alteration in alterations:
+                alteration(content)
+
+        try:
+            writer(alter)
+        except (OSError, InputError) as error:
+            return str(error)
+        with self._guard:
+            writer, latest = self._pending.pop(file)
+            if since := latest[len(alterations) :]:
+                self._pending[file] = writer, since
+        return None

@@ -1,0 +1,128 @@
+"""Automatic results for interactive work: made a block at a time, remembered for a while, and never stored."""
+
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from phonbench.analysis import methods
+from phonbench.analysis.formants.track import STEP_S, FormantTrack
+from phonbench.analysis.settings import LpcSettings
+from phonbench.audio import Recording
+from phonbench.records import Floats, Landmark, Pin, Span
+from phonbench.study.marks import FORMANT_KINDS, MarkKind
+
+if TYPE_CHECKING:
+    from phonbench.analysis.formants.lpc import Roots
+
+BLOCK_S = 2.0
+PINS_MATTER_WITHIN_S = 0.7
+REMEMBERED = 400
+Value = TypeVar("Value", covariant=True)
+
+
+@dataclass(frozen=True)
+class Request(Generic[Value]):
+    """A call that can be compared with another, and so remembered, queued once, or dropped when stale."""
+
+    function: Callable[..., Value]
+    arguments: tuple[Hashable, ...]
+
+    def __call__(self) -> Value:
+        return self.function(*self.arguments)
+
+
+class Results:
+    """The latest answers. Safe to use from several threads."""
+
+    def __init__(self) -> None:
+        self._answers: OrderedDict[Request[Any], Any] = OrderedDict()
+        self._guard = threading.Lock()
+
+    def ready(self, request: Request[Value]) -> Value | None:
+        with self._guard:
+            if request in self._answers:
+                self._answers.move_to_end(request)
+            return self._answers.get(request)
+
+    def get(self, request: Request[Value]) -> Value:
+        answer = self.ready(request)
+        if answer is None:
+            answer = request()
+            with self._guard:
+                self._answers[request] = answer
+                if len(self._answers) > REMEMBERED:
+                    self._answers.popitem(last=False)
+        return answer
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The methods in use, by name."""
+
+    formants: str = methods.DEFAULT
+    pulses: str = methods.DEFAULT
+    landmarks: str = methods.DEFAULT
+    lpc: LpcSettings = field(default_factory=LpcSettings)
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """Requests for one recording's automatic results. Blocks are anchored at time 0, so no value depends on a view."""
+
+    audio: Recording
+    choices: Choices
+
+    def blocks(self, span: Span) -> list[Span]:
+        last_s = min(span.end_s, self.audio.duration_s - 1e-9)
+        numbers = range(max(math.floor(span.start_s / BLOCK_S), 0), math.floor(last_s / BLOCK_S) + 1)
+        return [Span(number * BLOCK_S, (number + 1) * BLOCK_S) for number in numbers]
+
+    def formants(self, block: Span, pins: Sequence[Pin] = ()) -> Request[FormantTrack]:
+        method, reach = methods.FORMANTS[self.choices.formants], block.widened(PINS_MATTER_WITHIN_S)
+        near = tuple(pin for pin in pins if method.takes_pins and reach.start_s <= pin.time_s < reach.end_s)
+        return Request(_track, (method, self.audio, block, self.choices.lpc if method.takes_lpc else None, near))
+
+    def roots(self, block: Span) -> Request["Roots"]:
+        return Request(_roots, (self.audio, block, self.choices.lpc))
+
+    def pulses(self, block: Span) -> Request[Floats]:
+        return Request(methods.PULSES[self.choices.pulses], (self.audio, block))
+
+    def landmarks(self, block: Span) -> Request[list[Landmark]]:
+        return Request(methods.LANDMARKS[self.choices.landmarks], (self.audio, block))
+
+    def events_s(self, results: Results, kind: MarkKind, blocks: Sequence[Span]) -> Floats:
+        """Times of the pulses, or of one kind of landmark, worked out now if need be."""
+        if kind == "pulse":
+            return np.concatenate([[], *(results.get(self.pulses(block)) for block in blocks)])
+        return np.array([m.time_s for block in blocks for m in results.get(self.landmarks(block)) if m.kind == kind])
+
+    def formant_at(
+        self, results: Results, kind: MarkKind, time_s: float, pins: Sequence[Pin] = ()
+    ) -> tuple[float, float, float]:
+        """The value and its band's limits, in hertz, worked out now if need be."""
+        for block in self.blocks(Span(time_s, time_s)):
+            track, column = results.get(self.formants(block, pins)), FORMANT_KINDS.index(kind)
+            parts = (track.values_hz, track.low_hz, track.high_hz)
+            value_hz, low_hz, high_hz = (float(track.at(np.array([time_s]), part)[0, column]) for part in parts)
+            return value_hz, low_hz, high_hz
+        return math.nan, math.nan, math.nan
+
+
+def _track(
+    method: methods.Method, audio: Recording, block: Span, settings: LpcSettings | None, pins: tuple[Pin, ...]
+) -> FormantTrack:
+    """With the next block's first frame too, so that every time in the block lies between two frames."""
+    track: FormantTrack = method(audio, Span(block.start_s, block.end_s + STEP_S), settings=settings, pins=pins)
+    return track
+
+
+def _roots(audio: Recording, block: Span, settings: LpcSettings) -> "Roots":
+    from phonbench.analysis.formants.lpc import roots
+
+    return roots(audio, block, settings)
