@@ -1,18 +1,28 @@
 """Running many small tasks on every core, in order and in bounded memory."""
 
+import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from phonbench.records import Span
+
+BLOCK_S = 30.0
 Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+def blocks_of(duration_s: float) -> list[Span]:
+    """The stretches in which a whole recording is analysed."""
+    count = max(math.ceil(duration_s / BLOCK_S - 1e-9), 1)
+    return [Span(number * BLOCK_S, (number + 1) * BLOCK_S) for number in range(count)]
+
+
+def in_order(tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:
     """Each task's result, in turn. Only a few are ever ahead of the reader, and closing the iterator drops them."""
     pool, running = ThreadPoolExecutor(CORES), deque[Future[Result]]()
     try:

@@ -12,8 +12,14 @@ from phonbench.formats.labels import read_phone_tiers
 from phonbench.records import Floats, Interval
 from phonbench.synthesis.tract import RATE_HZ
 
+RUSSIAN = Path("/usr/share/festival/voices/russian/msu_ru_nsh_clunits")
+RUSSIAN_PHONES = dict(pau="", aa="aa", a="ah", ay="ah", ae="ih", ee="eh", e="eh", ii="iy", i="iy", yy="ih", y="ih")
+RUSSIAN_PHONES |= dict(oo="ao", uu="uw", u="uw", ur="uh", j="y", h="hh", hh="hh", sh="sh", sch="sh", zh="zh")
+RUSSIAN_PHONES |= dict(c="ch", ch="ch")
+
 
 class Sentence(NamedTuple):
+    corpus: str
     path: Path
     phones: list[Interval]
 
@@ -31,10 +37,24 @@ def training_sentences(speech: Path) -> list[Sentence]:
             held_out |= {Path(row["file"]).stem for row in csv.DictReader(file) if row.get("split", "test") == "test"}
     paths = sorted(path for corpus in ("arctic", "crowd") for path in (speech / corpus).glob("*/*.flac"))
     return [
-        Sentence(path, read_phone_tiers(path.with_suffix(".TextGrid"), RATE_HZ)[0].intervals)
+        Sentence(path.parents[1].name, path, read_phone_tiers(path.with_suffix(".TextGrid"), RATE_HZ)[0].intervals)
         for path in paths
         if path.stem not in held_out
     ]
+
+
+def russian_sentences(count: int = 300) -> list[Sentence]:
+    """Debian's festvox-ru, with its own aligner's phones as the nearest ARPAbet. A doubled letter is palatalised."""
+    sentences = []
+    for labels in sorted(RUSSIAN.glob("lab/*.lab"))[:count]:
+        lines = [line.split() for line in labels.read_text().splitlines() if len(line.split()) == 3]
+        ends_s = [0.0, *(float(end_s) for end_s, _, _ in lines)]
+        names = [RUSSIAN_PHONES.get(name, name[0]) for _, _, name in lines]
+        phones = list(map(Interval, ends_s, ends_s[1:], names))
+        sentences.append(Sentence("russian", RUSSIAN / "wav" / f"{labels.stem}.wav", phones))
+    if not sentences:
+        raise FileNotFoundError(f"{RUSSIAN} is missing: install Debian's festvox-ru")
+    return sentences
 
 
 def random_speed(rng: np.random.Generator) -> float:

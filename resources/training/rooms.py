@@ -32,7 +32,8 @@ def _coloured(samples: Floats, rng: np.random.Generator) -> Floats:
     spread_db = rng.uniform(0.3, 1) * np.array([3, 3, 2.5, 2.5, 3, 3.5, 4, 6, 8, 8, 8])
     level_db = np.interp(frequencies_hz, knots_hz * rng.uniform(0.85, 1.15), spread_db * rng.standard_normal(11))
     level_db += rng.normal(0, 1.8) * octaves - rng.uniform(0, 14) * np.clip((frequencies_hz - 3800) / 2000, 0, 1)
-    level_db += rng.uniform(0, 8) * np.clip((400 - frequencies_hz) / 250, 0, 1)  # a microphone close to the mouth
+    # A microphone close to the mouth lifts the bass, and one that cancels noise cuts it.
+    level_db += rng.triangular(-20, 2, 9) / (1 + (frequencies_hz / rng.uniform(250, 700)) ** 3)
     return np.asarray(fft.irfft(fft.rfft(samples, size) * 10 ** (level_db / 20), size)[: len(samples)])
 
 

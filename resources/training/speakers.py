@@ -5,7 +5,7 @@ import numpy as np
 from phonbench.synthesis import Speech, Voice, speak
 from phonbench.synthesis.inventory import CONSONANTS, GLIDES, VOWELS
 
-ONSETS = [*CONSONANTS, *GLIDES, *GLIDES, *"ptkbdgtdmnmnns", "hh", "hh", "q"]
+ONSETS = [*CONSONANTS, *GLIDES, *GLIDES, *"ptkbdgtdmnmnmnns", "hh", "hh", "q"]
 CODAS = [*"ptkbdgtdmnnnszrl", "ng", "f", "v", "sh", "th", "ch"]
 NUCLEI = [*VOWELS, "ax", "ix", "ix", "ih", "iy", "er", "aa", "ae"]
 # Share of speakers, formant scale and F0 in hertz, for men, women and children.
@@ -50,6 +50,8 @@ def random_phones(rng: np.random.Generator, syllables: int) -> list[str]:
         phones.append(str(rng.choice(NUCLEI)))
         if rng.random() < 0.4:
             phones.append(str(rng.choice(CODAS)))
+            if phones[-1] == "n" and rng.random() < 0.4:
+                phones.append(str(rng.choice(list("tdsz"))))
         if rng.random() < pause_p:
             phones.append("sil")
     return [*phones, "sil"]

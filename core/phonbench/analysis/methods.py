@@ -4,7 +4,7 @@ A method's module is imported only when it is run.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
@@ -22,7 +22,13 @@ class Method:
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         module, name = self.function.split(":")
-        return getattr(import_module(f"phonbench.analysis.{module}"), name)(*args, **options)
+        settings = {"settings": self.lpc} if self.takes_lpc else {}
+        return getattr(import_module(f"phonbench.analysis.{module}"), name)(*args, **settings, **options)
+
+    def with_lpc(self, lpc: LpcSettings | None) -> "Method":
+        if lpc and not self.takes_lpc:
+            raise InputError(f"this method has no LPC order, ceiling or window to set: {self.title}")
+        return replace(self, lpc=lpc or self.lpc)
 
 
 # track(audio, span, *, settings, pins) -> FormantTrack

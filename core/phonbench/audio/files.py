@@ -47,7 +47,9 @@ class FileRecording(Recording):
         if not header:
             raise InputError(f"{path}: the file is empty")
         if path.suffix.lower() in UNREADABLE_SUFFIXES or header[4:8] == b"ftyp" or b"shorten" in header[:1024]:
-            raise InputError(f'{path}: this compression cannot be read; convert it with ffmpeg -i "{path.name}" new.wav')
+            raise InputError(
+                f'{path}: this compression cannot be read; convert it with ffmpeg -i "{path.name}" new.wav'
+            )
         self._sound = _SequentialFile(_with_usable_header(path, header))
         self.rate_hz, self.channel_count = self._sound.samplerate, self._sound.channels
         if not LOWEST_RATE_HZ <= self.rate_hz <= HIGHEST_RATE_HZ:

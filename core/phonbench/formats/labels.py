@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from phonbench.errors import InputError
 from phonbench.formats.files import read_text
 from phonbench.formats.textgrid import Tier, read_textgrid
-from phonbench.errors import InputError
 from phonbench.records import Interval
 
 LABEL_SUFFIXES = (".TextGrid", ".textgrid", ".TEXTGRID", ".Textgrid", ".phn", ".PHN")

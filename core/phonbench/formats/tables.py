@@ -12,12 +12,13 @@ import polars as pl
 import polars.selectors as cs
 
 from phonbench.errors import InputError
-from phonbench.formats.files import read_text, replacing
+from phonbench.formats.files import read_text, written
 
 UNITS = ("_hz", "_db", "_s", "_ms")
 KEY_COLUMNS = {"id", "file", "time_s"}
 MISSING = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", "?", "#n/a", "--undefined--"]
 MOST_TITLE_ROWS = 50
+_PLACES = {("_hz",): 1, ("_db", "_cm"): 2, ("_ms",): 3, ("_p", "confidence", "doubt"): 4, ("_s",): 6}
 _FORMULA = r"'*[=+\-@\t\r][\s\S]"
 
 
@@ -38,15 +39,17 @@ def path_from(table: Path, recording: Path) -> str:
 
 def write_csv(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path) -> None:
     """Write the parts of one table as they come. The file appears only when it is whole."""
-    try:
-        with replacing(path) as file:
-            file.write("\ufeff".encode())  # without this mark Excel misreads IPA
-            for index, part in enumerate([parts] if isinstance(parts, pl.DataFrame) else parts):
-                buffer = io.BytesIO()
-                _as_plain_cells(part).write_csv(buffer, include_header=index == 0, float_scientific=False)
-                file.write(buffer.getbuffer())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+    with written(path) as file:
+        file.write("\ufeff".encode())  # without this mark Excel misreads IPA
+        for index, part in enumerate([parts] if isinstance(parts, pl.DataFrame) else parts):
+            buffer = io.BytesIO()
+            _as_plain_cells(part).write_csv(buffer, include_header=index == 0, float_scientific=False)
+            file.write(buffer.getbuffer())
+
+
+def rounded(table: pl.DataFrame) -> pl.DataFrame:
+    """Numbers to the places that their units deserve."""
+    return table.with_columns((cs.float() & cs.ends_with(*ends)).round(places) for ends, places in _PLACES.items())
 
 
 def _as_plain_cells(table: pl.DataFrame) -> pl.DataFrame:

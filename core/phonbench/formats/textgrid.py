@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from phonbench.formats.files import decoded, read_bytes
 from phonbench.errors import InputError
+from phonbench.formats.files import decoded, read_bytes
 from phonbench.records import Interval
 
 # Every text form is one stream of strings and free-standing numbers. Comments and all other words are passed over.

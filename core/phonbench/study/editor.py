@@ -86,6 +86,18 @@ class Editor:
         if onward:
             self.select(onward[0])
 
+    def token_at_cursor(self) -> Token | None:
+        return self._token_near(self.timeline.cursor_s, TOKEN_REACH_S)
+
+    def go_to_token(self, direction: Literal[-1, 1]) -> None:
+        times_s = [token.time_s or 0.0 for token in self.study.tokens(self.recording)[::direction]]
+        if not (onward_s := [t for t in times_s if direction * (t - self.timeline.cursor_s) > SAME_EVENT_S]):
+            raise InputError(
+                "There are no more tokens that way." if times_s else "Ctrl+F finds this recording's tokens."
+            )
+        self.select(None)
+        self.timeline.frame(onward_s[0])
+
     def new_mark(
         self, kind: MarkKind, time_s: float, frequency_hz: float | None = None, origin: Origin | None = None
     ) -> Mark:
@@ -103,7 +115,9 @@ class Editor:
 
     def moved(self, mark: Mark, time_s: float, frequency_hz: float | None = None) -> Mark:
         from_proposal = mark.origin in ("adjusted", "snapped", "retracked", "accepted")
-        fresh = self.new_mark(mark.kind, time_s, frequency_hz or mark.frequency_hz, "adjusted" if from_proposal else None)
+        fresh = self.new_mark(
+            mark.kind, time_s, frequency_hz or mark.frequency_hz, "adjusted" if from_proposal else None
+        )
         return replace(fresh, id=mark.id)
 
     def drag(self, mark: Mark | None) -> None:
@@ -191,9 +205,9 @@ class Editor:
         return len(fresh)
 
     def _token_near(self, time_s: float, reach_s: float, kind: str | None = None) -> Token | None:
-        tokens = [token for token in self.study.tokens(self.recording) if kind in (None, token.kind)]
-        nearest = min(tokens, key=lambda token: abs((token.time_s or 0.0) - time_s), default=None)
-        return nearest if nearest and abs((nearest.time_s or 0.0) - time_s) <= reach_s else None
+        near = between(self.study.tokens(self.recording), Span(time_s, time_s).widened(reach_s))
+        fitting = [token for token in near if kind in (None, token.kind)]
+        return min(fitting, key=lambda token: abs((token.time_s or 0.0) - time_s), default=None)
 
     def _edit(self, title: str, removed: Sequence[Mark], added: Sequence[Mark]) -> None:
         """A release or closure is a token, so marking one where there is none adds it, and it goes with its mark."""

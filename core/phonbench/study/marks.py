@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
@@ -50,10 +50,13 @@ def title_of(kind: str) -> str:
     return kind.upper() if kind in FORMANT_KINDS else kind.replace("_", " ")
 
 
-def between(marks: Sequence[Mark], span: Span) -> list[Mark]:
-    """Those of some marks in time order that lie in a span, both ends included."""
-    first = bisect_left(marks, span.start_s, key=lambda mark: mark.time_s)
-    return list(marks[first : bisect_right(marks, span.end_s, first, key=lambda mark: mark.time_s)])
+Item = TypeVar("Item", Mark, Token)
+
+
+def between(items: Sequence[Item], span: Span) -> list[Item]:
+    """Those of some marks or tokens in time order that lie in a span, both ends included."""
+    first = bisect_left(items, span.start_s, key=lambda item: item.time_s or 0.0)
+    return list(items[first : bisect_right(items, span.end_s, first, key=lambda item: item.time_s or 0.0)])
 
 
 class Edit(msgspec.Struct, frozen=True):

@@ -18,10 +18,11 @@ from phonbench.study.marks import FORMANT_KINDS, MarkKind
 
 if TYPE_CHECKING:
     from phonbench.analysis.formants.lpc import Roots
+    from phonbench.analysis.formants.regions import Regions
 
 BLOCK_S = 2.0
 PINS_MATTER_WITHIN_S = 0.7
-REMEMBERED = 400
+REMEMBERED = 300
 Value = TypeVar("Value", covariant=True)
 
 
@@ -85,7 +86,12 @@ class Proposals:
     def formants(self, block: Span, pins: Sequence[Pin] = ()) -> Request[FormantTrack]:
         method, reach = methods.FORMANTS[self.choices.formants], block.widened(PINS_MATTER_WITHIN_S)
         near = tuple(pin for pin in pins if method.takes_pins and reach.start_s <= pin.time_s < reach.end_s)
-        return Request(_track, (method, self.audio, block, self.choices.lpc if method.takes_lpc else None, near))
+        return Request(
+            _track, (method.with_lpc(self.choices.lpc if method.takes_lpc else None), self.audio, block, near)
+        )
+
+    def drawn_formants(self, block: Span, pins: Sequence[Pin]) -> Request[tuple[FormantTrack, "Regions | None"]]:
+        return Request(_with_regions, (self.formants(block, pins),))
 
     def roots(self, block: Span) -> Request["Roots"]:
         return Request(_roots, (self.audio, block, self.choices.lpc))
@@ -114,12 +120,17 @@ class Proposals:
         return math.nan, math.nan, math.nan
 
 
-def _track(
-    method: methods.Method, audio: Recording, block: Span, settings: LpcSettings | None, pins: tuple[Pin, ...]
-) -> FormantTrack:
+def _track(method: methods.Method, audio: Recording, block: Span, pins: tuple[Pin, ...]) -> FormantTrack:
     """With the next block's first frame too, so that every time in the block lies between two frames."""
-    track: FormantTrack = method(audio, Span(block.start_s, block.end_s + STEP_S), settings=settings, pins=pins)
+    track: FormantTrack = method(audio, Span(block.start_s, block.end_s + STEP_S), pins=pins)
     return track
+
+
+def _with_regions(request: Request[FormantTrack]) -> tuple[FormantTrack, "Regions | None"]:
+    from phonbench.analysis.formants.regions import Regions
+
+    track = request()
+    return track, track.posteriors and Regions.of(track.posteriors)
 
 
 def _roots(audio: Recording, block: Span, settings: LpcSettings) -> "Roots":

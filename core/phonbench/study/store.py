@@ -10,7 +10,7 @@ import msgspec
 from phonbench.errors import InputError
 from phonbench.formats.files import read_bytes, replacing
 from phonbench.records import Token
-from phonbench.study.marks import Edit, Mark, Subject
+from phonbench.study.marks import Edit, Item, Mark, Subject
 from phonbench.study.places import STUDY_FILE, store_of
 
 FORMAT = 1
@@ -43,7 +43,6 @@ class MarksFile(Versioned, forbid_unknown_fields=True):
 
 
 File = TypeVar("File", RecordingFile, MarksFile)
-Item = TypeVar("Item", Mark, Token)
 
 
 def _edited(items: list[Item], kind: type[Item], edit: Edit) -> list[Item]:
@@ -53,7 +52,9 @@ def _edited(items: list[Item], kind: type[Item], edit: Edit) -> list[Item]:
 
 
 def _folder_name(judge: str) -> str:
-    return "".join(sign if sign.isalnum() or sign in " -_" or ord(sign) > 127 else f"%{ord(sign):02X}" for sign in judge)
+    return "".join(
+        sign if sign.isalnum() or sign in " -_" or ord(sign) > 127 else f"%{ord(sign):02X}" for sign in judge
+    )
 
 
 class Store:
@@ -89,6 +90,7 @@ class Store:
             file = msgspec.json.decode(data, type=type(blank))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"{path}: damaged ({error}); it is left as it is") from error
+        file.apply(Edit("", "", ""))  # puts a file that was edited by hand in time order
         # A file belongs where it lies, so that a recording or a judge can be renamed along with its files.
         file.recording = blank.recording
         if isinstance(file, MarksFile):

@@ -22,7 +22,7 @@ from phonbench.synthesis.inventory import (
 from phonbench.synthesis.voice import Voice
 
 CONTROL_RATE_HZ = 1000
-TYPICAL_MS = {"stop": 65, "affricate": 55, "nasal": 65, "fricative": 90, "flap": 25}
+TYPICAL_MS = {"stop": 65, "affricate": 55, "nasal": 58, "fricative": 90, "flap": 25}
 FRICATION_DB = {"labial": -26, "dental": -27, "alveolar": -12, "palatal": -9, "velar": -14}
 BURST_DB = {"labial": -20, "dental": -20, "alveolar": -11, "palatal": -10, "velar": -12}
 BURST_MS = {"labial": 7, "dental": 9, "alveolar": 14, "palatal": 60, "velar": 22}
@@ -75,8 +75,9 @@ class _Planner:
         if phone in CONSONANTS:
             manner, place, voiced = CONSONANTS[phone]
             released_ms = BURST_MS[place] + (0 if voiced else 35) if manner in ("stop", "affricate") else 0
+            spread = 0.42 if manner == "nasal" else 0.28
             tempo = 1 if manner == "flap" else self.voice.tempo**0.6
-            return max(15 + released_ms, round(self.varied(TYPICAL_MS[manner] + released_ms, 0.28) / tempo))
+            return max(15 + released_ms, round(self.varied(TYPICAL_MS[manner] + released_ms, spread) / tempo))
         if phone in VOWELS:
             return max(30, round(self.varied(60 if phone in ("ax", "ix") else 130, 0.38) / self.voice.tempo))
         if phone in (*GLIDES, ASPIRATE, GLOTTAL_STOP, PAUSE):
@@ -94,7 +95,7 @@ class _Planner:
             elif consonant is None:
                 self.laryngeal(phone, start, end, before)
             elif consonant.manner == "nasal":
-                self.nasal(start, end, before, after)
+                self.nasal(consonant.place, start, end, before, after)
             elif consonant.manner in ("stop", "affricate"):
                 self.stop(consonant, start, end, before, after)
             else:
@@ -129,18 +130,28 @@ class _Planner:
         elif before in CONSONANTS and CONSONANTS[before].manner == "nasal":
             gestures.oral[start:end], gestures.murmur[start:end] = 0, 1
 
-    def nasal(self, start: int, end: int, before: str, after: str) -> None:
+    def nasal(self, place: Place, start: int, end: int, before: str, after: str) -> None:
         gestures = self.gestures
         gestures.voicing[start:end] = self.varied(0.9, 0.25)
         gestures.murmur[start:end] = 1
-        if after == PAUSE:
+        if after == PAUSE or (after in CONSONANTS and not CONSONANTS[after].voiced):
             gestures.voicing[start:end] *= np.geomspace(1, 0.3, end - start)
-        lead_ms, lag_ms = round(self.varied(55, 0.6)), round(self.varied(40, 0.6))
+        if before == PAUSE or (before in CONSONANTS and not CONSONANTS[before].voiced):
+            gestures.voicing[start:end] *= np.geomspace(0.35, 1, end - start)
+        if self.rng.random() < self.voice.creak_p:
+            gestures.creak[start:end] = self.rng.uniform(0.3, 1)
+        lead_ms, lag_ms = round(self.varied(55, 0.6)), round(self.varied(50, 0.7))
         gestures.velum[max(start - lead_ms, 0) : end + lag_ms] = min(1, self.varied(0.6, 0.5))
         if before in TARGETS:
             gestures.landmarks.append(Landmark(start / CONTROL_RATE_HZ, "nasal_closure"))
         if after in TARGETS:
             gestures.landmarks.append(Landmark(end / CONTROL_RATE_HZ, "nasal_release"))
+            self.click(end, place)
+
+    def click(self, at_ms: int, place: Place) -> None:
+        """Parting lips or tongue often make a faint transient, even with no pressure behind them."""
+        if self.happens(0.3):
+            self.gestures.noises.append(Noise(at_ms - 2, at_ms + 4, place, self.level_db(-29), burst=True))
 
     def constriction(self, consonant: Consonant, start: int, end: int) -> None:
         gestures, sibilant = self.gestures, consonant.place in ("alveolar", "palatal")
@@ -154,6 +165,8 @@ class _Planner:
             gestures.aspiration[start:end] = self.varied(gain(-22), 0.8)
             if sibilant and self.happens(0.5):
                 gestures.voicing[start + (end - start) // 3 : end] = 0
+            if not sibilant:
+                self.click(int(self.rng.integers(start + 2, end + 1)), consonant.place)
 
     def level_db(self, typical_db: float) -> float:
         return typical_db + 5.5 * self.voice.variability * float(self.rng.standard_normal())
@@ -166,17 +179,19 @@ class _Planner:
         release = max(start + 15, end - lag_ms)
         gestures.oral[start:release] = self.varied(0.006, 1.2)
         gestures.oral[release:end] = 1
-        if consonant.voiced and self.happens(0.35):  # voiced through the closure, or prevoiced after a pause
-            gestures.voicing[start : end if self.happens(0.5) else release] = self.varied(0.5, 0.4)
+        if consonant.voiced and self.happens(0.45):  # voiced through the closure, or prevoiced after a pause
+            gestures.voicing[start : end if self.happens(0.6) else release] = self.varied(0.5, 0.4)
         elif before in TARGETS or (before in CONSONANTS and CONSONANTS[before].voiced):
             carried_ms = min(release - start, round(self.varied(35 if consonant.voiced else 6, 0.6)))
             gestures.voicing[start : start + carried_ms] = np.geomspace(0.6, 0.18, carried_ms)
-        if after not in TARGETS and consonant.manner == "stop" and self.happens(0.4):
-            gestures.oral[release:end] = 0  # unreleased
+        into_frication = after in CONSONANTS and CONSONANTS[after].manner == "fricative"
+        if after not in TARGETS and consonant.manner == "stop" and self.happens(0.9 if into_frication else 0.5):
+            gestures.oral[release:end] = 0  # no audible release
+            self.click(end if into_frication else release, place)
             return
         gestures.spread[max(start, release - 20) : end] = 1 if aspirated else 0.25
         gestures.aspiration[release + min(burst_ms // 2, 12) : end] = self.varied(gain(-19 if aspirated else -24), 0.6)
-        level_db = self.level_db(BURST_DB[place] - 3 * consonant.voiced - 4 * (after not in TARGETS))
+        level_db = self.level_db(BURST_DB[place] - 3 * consonant.voiced - 2 * (after not in TARGETS))
         gestures.noises.append(Noise(release, min(release + 2 * burst_ms, end + 5), place, level_db, burst=True))
         gestures.landmarks.append(Landmark(release / CONTROL_RATE_HZ, "stop_release"))
         if after in TARGETS:

@@ -10,13 +10,15 @@ from phonbench.synthesis.gestures import CONTROL_RATE_HZ, Gestures, wander
 from phonbench.synthesis.voice import Voice
 
 WEAKEST_CYCLE = 0.03
-CONTACT_ABOVE = 0.2  # with less voicing than this the folds swing without meeting
+# The folds need a wider swing to come into contact than to stay in it.
+CONTACT_STARTS_ABOVE, CONTACT_ENDS_BELOW = 0.35, 0.13
 
 
 class GlottalSource(NamedTuple):
     excitation: Floats  # the derivative of the flow, as radiated
     opening: Floats  # 0 when shut, 1 at each cycle's widest
     closures_s: Floats
+    cycles_s: Floats  # also those too weak to close
 
 
 def glottal_source(gestures: Gestures, voice: Voice, rate_hz: int, rng: np.random.Generator) -> GlottalSource:
@@ -25,8 +27,9 @@ def glottal_source(gestures: Gestures, voice: Voice, rate_hz: int, rng: np.rando
     f0_hz = voice.f0_hz * np.exp(contour + 0.012 * voice.variability * wander(length_ms, 30, rng))
     effort = voice.variability * wander(length_ms, 150, rng)
     # The folds take some cycles to build up to contact, and swing on for some after losing it.
-    growth_ms, decay_ms = np.array([4, 11]) * np.exp(0.6 * voice.variability * rng.standard_normal(2))
-    swing = _lingering(_lingering(gestures.voicing, decay_ms)[::-1], growth_ms)[::-1]
+    growth_ms, decay_ms = np.array([4, 10]) * np.exp(0.6 * voice.variability * rng.standard_normal(2))
+    dying = _lingering(gestures.voicing, decay_ms)
+    swing = _lingering(dying[::-1], growth_ms)[::-1]
     contact = np.clip(gestures.voicing / (swing + 1e-9), 0, 1)
     open_quotient = voice.open_quotient - 0.05 * effort + 0.3 * gestures.spread + 0.4 * (1 - contact)
     corner_hz = voice.tilt_corner_hz * np.exp(0.4 * effort - 1.8 * gestures.spread + 0.6 * gestures.creak)
@@ -35,8 +38,13 @@ def glottal_source(gestures: Gestures, voice: Voice, rate_hz: int, rng: np.rando
     chance = rng.standard_normal((length_ms, 2))
     cycles = _cycles(swing, gestures.creak, f0_hz, open_quotient.clip(0.3, 0.99), voice.jitter, voice.shimmer, chance)
     excitation, opening = _waveform(cycles, corner_hz, voice.pulse_skew, rate_hz)
-    closed = gestures.voicing[(cycles[:, 0] * CONTROL_RATE_HZ).astype(int)] > CONTACT_ABOVE
-    return GlottalSource(excitation, opening, cycles[closed, 0])
+    closures_s, closed = [], False
+    for time_s in cycles[:, 0].tolist():
+        now = int(time_s * CONTROL_RATE_HZ)
+        needed = max(CONTACT_STARTS_ABOVE * gestures.voicing[now : now + 10].max(), 1.5 * CONTACT_ENDS_BELOW)
+        closed = gestures.voicing[now] > needed or (closed and dying[now] > CONTACT_ENDS_BELOW)
+        closures_s += [time_s] * bool(closed)
+    return GlottalSource(excitation, opening, np.array(closures_s), cycles[:, 0])
 
 
 @compiled

@@ -23,6 +23,7 @@ class Speech:
     samples: Floats
     formants_hz: Floats  # F1–F3, one row a millisecond
     pulses_s: Floats  # instants of glottal closure
+    cycles_s: Floats  # these, and the ends of the weak cycles before and after them in which the folds do not meet
     landmarks: list[Landmark]
     segments: list[Interval]
     gestures: Gestures
@@ -55,8 +56,8 @@ def speak(phones: str | Sequence[str], voice: Voice = MAN, *, seed: int = 0) -> 
     mouth = tract.mouth(pulsed + breath, glottis.opening)
     loud = voiced * (oral > 0.5)
     samples = oral * (unit_rms(mouth, loud) if loud.any() else mouth)
-    samples += murmur * tract.varied(gain(-4), 0.4) * unit_rms(tract.nose(pulsed + breath), voiced)
-    samples += np.clip(1 - oral - murmur, 0, 1) * tract.varied(gain(-11), 0.5) * unit_rms(tract.walls(pulsed), voiced)
+    samples += murmur * tract.varied(gain(-7), 0.55) * unit_rms(tract.nose(pulsed + breath), voiced)
+    samples += np.clip(1 - oral - murmur, 0, 1) * tract.varied(gain(-12), 0.6) * unit_rms(tract.walls(pulsed), voiced)
     for noise in gestures.noises:
         stretch = samples[noise.start_ms * STEP : noise.end_ms * STEP]
         stretch += tract.constriction(noise)[: len(stretch)]
@@ -65,6 +66,7 @@ def speak(phones: str | Sequence[str], voice: Voice = MAN, *, seed: int = 0) -> 
         (PEAK * samples / np.abs(samples).max()).astype(np.float32),
         formants_hz[:, :3],
         glottis.closures_s,
+        glottis.cycles_s,
         _on_pulses(gestures, glottis.closures_s),
         gestures.segments,
         gestures,

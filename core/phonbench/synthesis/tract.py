@@ -123,7 +123,7 @@ class Tract:
 
     def walls(self, source: Floats) -> Floats:
         """The voice bar of a closure."""
-        muffled = resonate(source, self.varied(700, 0.4), 1200)
+        muffled = resonate(source, self.varied(500, 0.6), 1200)
         return resonate(muffled, self.varied(210 * self.voice.tract_scale**0.6, 0.1), self.varied(130, 0.3))
 
     def constriction(self, noise: Noise) -> Floats:
@@ -139,7 +139,7 @@ class Tract:
             if noise.place == "velar" and self.rng.random() < 0.4 * self.voice.variability:
                 source[self.rng.integers(length // 8, length // 2)] += self.varied(6, 0.5)  # velars often burst twice
         else:
-            source *= np.minimum(np.minimum(phase / 0.3, (1 - phase) / 0.15), 1)
+            source *= np.minimum(np.minimum(phase / min(self.varied(0.22, 0.9), 0.6), (1 - phase) / 0.15), 1)
         if noise.place == "velar":
             front_hz = formants_hz[:, 1 if formants_hz[0, 1] < 1950 * scale else 2]
             shaped = resonate(np.diff(source, prepend=0), front_hz, self.varied(190, 0.4))

@@ -45,7 +45,7 @@ def _turning_points(gestures: Gestures, voice: Voice, rng: np.random.Generator) 
     if not targets:
         return np.zeros(1), np.array(VOWELS["ax"], float)
 
-    releases_ms = [noise.start_ms for noise in gestures.noises if noise.burst]
+    releases_ms = [mark.time_s * CONTROL_RATE_HZ for mark in gestures.landmarks if mark.kind == "stop_release"]
     points: list[tuple[float, Floats]] = []
     for index, segment in enumerate(gestures.segments):
         start_ms, end_ms = segment.start_s * CONTROL_RATE_HZ, segment.end_s * CONTROL_RATE_HZ

@@ -45,7 +45,9 @@ def features(samples: Floats) -> Floats:
     rows[:, :LONG_BINS] = long[:, :LONG_BINS]
     short = quarters[:, 0] + quarters[:, 1] + quarters[:, 2] + quarters[:, 3]
     rows[:, LONG_BINS : LONG_BINS + SHORT_BINS] = short / loudest + FLOOR
-    rows[:, SPECTRAL_INPUTS - 5 : SPECTRAL_INPUTS - 1] = quarters @ np.full(SHORT_BINS, 0.1, np.float32) / loudest + FLOOR
+    rows[:, SPECTRAL_INPUTS - 5 : SPECTRAL_INPUTS - 1] = (
+        quarters @ np.full(SHORT_BINS, 0.1, np.float32) / loudest + FLOOR
+    )
     spectra = rows[:, : SPECTRAL_INPUTS - 1]
     np.log10(spectra, out=spectra)
     level = spectra[:, 4:112].mean(axis=1, keepdims=True)

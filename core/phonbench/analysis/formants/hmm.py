@@ -100,12 +100,13 @@ def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence
         scaled = likelihoods / likelihoods.max(axis=1, keepdims=True) + np.float32(UNLIKELY)
         return forward_backward(scaled.astype(np.float32, copy=False), model.transitions(formant))
 
-    likelihoods = evidence.likelihoods
     if pins:
-        likelihoods = pinned_likelihoods(likelihoods, evidence.peakiness, steps_s, pins, decoded)
+        pinned = pinned_likelihoods(evidence.likelihoods, evidence.peakiness, steps_s, pins, decoded)
+        evidence = evidence._replace(likelihoods=pinned)
     probabilities = np.zeros((len(steps_s), 3, STATE_COUNT), np.float32)
     for formant, states in enumerate(FORMANT_STATES):
-        probabilities[:, formant, states] = model.calibrated(formant, decoded(formant, likelihoods[formant]), evidence)
+        posterior = decoded(formant, evidence.likelihoods[formant])
+        probabilities[:, formant, states] = model.calibrated(formant, posterior, evidence)
     kept = slice(*np.searchsorted(steps_s, span.widened(1.5 * HMM_STEP_S)))
     steps_s, probabilities = steps_s[kept], probabilities[kept]
     ordered(probabilities)

@@ -19,6 +19,7 @@ from phonbench.records import Floats, Pin, Span
 STEP_SD_STATES = (2.5, 1.6, 1.2)  # how far F1–F3 usually move in 10 ms
 JUMP_P, JUMP_FACTOR = 0.08, 4.0  # at a release they move several times as far
 SHARPNESS = 0.5  # the network has seen the neighbouring frames too, so the chain must not count it in full
+VAGUE_STATES, LEAST_MIXED, MOST_MIXED = 25.0, 0.2, 0.95
 STEADY_REACH_FRAMES, STEADY_DB, UNSTEADY_DB = 4, 6.0, 16.0
 
 
@@ -32,7 +33,7 @@ class LearnedModel:
     peak_pull: tuple[float, float, float] = (2.5, 3.0, 1.0)
     peak_reach: tuple[float, float, float] = (3.0, 2.0, 1.5)
     shift: tuple[float, float, float] = (0.0, -0.3, -0.5)
-    steady_scatter: tuple[float, float, float] = (0.5, 0.6, 0.6)
+    steady_scatter: tuple[float, float, float] = (0.3, 0.35, 0.35)
     # Near releases two trained judges differ by an SD of 36, 47 and 55 Hz (Hasegawa-Johnson 1996, table 3.1).
     unsteady_scatter: tuple[float, float, float] = (2.5, 1.5, 1.2)
 
@@ -49,10 +50,16 @@ class LearnedModel:
         for logits in front_end.state_logits(outputs, rows):
             logits -= logits.max(axis=1, keepdims=True)
             logits *= SHARPNESS
-            likelihoods.append(np.exp(logits.clip(min=-30, out=logits), out=logits))
+            likelihoods.append(np.exp(logits.clip(min=-20, out=logits), out=logits))
         return Evidence(likelihoods, front_end.peakiness(rows), sigmoid(outputs[:, -1]), front_end.levels_db(rows))
 
     def calibrated(self, formant: int, posterior: Floats, evidence: Evidence) -> Floats:
+        # Where the network is vague it says the same in frame after frame, and the chain would grow sure by mere
+        # repetition. So the vaguer the frame, the more of the network's own posterior is mixed back in.
+        own = evidence.likelihoods[formant] ** (1 / SHARPNESS)
+        own /= own.sum(axis=1, keepdims=True)
+        mixed = np.clip(1 / np.einsum("ij,ij->i", own, own) / VAGUE_STATES, LEAST_MIXED, MOST_MIXED)[:, None]
+        posterior = posterior + mixed * (own - posterior)
         # Each state's probability moves to the peaks within its own reach, so one mode never robs another.
         appeal = np.exp((self.peak_pull[formant] * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12))
         reach = _kernel(formant, self.peak_reach[formant], self.shift[formant], heavy=False)

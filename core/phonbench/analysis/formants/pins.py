@@ -48,9 +48,7 @@ def pinned_likelihoods(
     return result
 
 
-def _ridge(
-    start: int, state: float, track: Floats, peakiness: Floats, states: slice
-) -> list[tuple[int, int, float]]:
+def _ridge(start: int, state: float, track: Floats, peakiness: Floats, states: slice) -> list[tuple[int, int, float]]:
     """Distance from the pin, frame and state along the resonance through it, until it fades or joins the track."""
     ridge: list[tuple[int, int, float]] = []
     reach = round(PIN_REACH_S / HMM_STEP_S)

@@ -1,13 +1,10 @@
 """What every formant method takes and returns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
-from phonbench.audio import Recording
-from phonbench.records import Flags, Floats, Pin, Span
+from phonbench.records import Flags, Floats
 
 STEP_S = 0.005
 GROSS_HZ = 200.0

@@ -11,9 +11,8 @@ import numpy as np
 
 from phonbench.analysis.formants.lpc import roots
 from phonbench.analysis.formants.track import STEP_S, FormantTrack
-from phonbench.analysis.settings import LpcSettings
 from phonbench.analysis.landmarks.learned import find_landmarks
-from phonbench.analysis.methods import FORMANTS
+from phonbench.analysis.settings import LpcSettings
 from phonbench.audio import Recording
 from phonbench.dsp.compiled import compiled
 from phonbench.records import Floats, Integers, Landmark, Pin, Span
@@ -35,7 +34,7 @@ JUMP_LIMIT_HZ = 400.0
 def track(
     audio: Recording, span: Span, *, settings: LpcSettings | None = None, pins: Sequence[Pin] = ()
 ) -> FormantTrack:
-    found = roots(audio, span.widened(MARGIN_S), settings or FORMANTS["viterbi"].lpc)
+    found = roots(audio, span.widened(MARGIN_S), settings or LpcSettings())
     choices = np.array(list(combinations(range(min(CANDIDATES, found.frequencies_hz.shape[1])), 3)))
     steadiness = 1 / (1 + np.abs(np.diff(found.levels_db, prepend=0)) / LEVEL_CHANGE_DB)
     picked = best_path(found.frequencies_hz, found.bandwidths_hz, steadiness, choices, NOMINAL_HZ)

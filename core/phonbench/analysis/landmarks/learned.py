@@ -15,13 +15,13 @@ from phonbench.dsp.frames import running_max
 from phonbench.records import Floats, Landmark, LandmarkKind, Span
 
 FOUND_ABOVE_P = 0.35
-ABSENT_BELOW_P = 1e-3
-SPREAD_FRAMES = 3  # one landmark's probability lies within this many frames of its peak
+ABSENT_BELOW_P = 3e-4
+TOLD_LOG_ODDS = 2.5
+SPREAD_FRAMES = 4  # one landmark's probability lies within this many frames of its peak
 APART_FRAMES = 8
 OUTSIDE_SD_S = 0.005  # how fast a landmark grows unlikely outside the stretch where it was said to be
 TO_PULSE_S = 0.006
 BURST_REACH_S, BURST_RISE_S, CLOSURE_S = 0.005, 0.001, 0.006
-_SPREAD = np.ones(2 * SPREAD_FRAMES + 1)
 
 
 class Detector:
@@ -49,9 +49,8 @@ class Detector:
     def search(self, above_p: float = FOUND_ABOVE_P) -> list[Landmark]:
         landmarks = []
         for kind, scores in self._scores.items():
-            nearby_p = 1 - np.exp(-_spread(np.logaddexp(0, scores)))
-            for frame in np.flatnonzero((scores == running_max(scores, APART_FRAMES)) & (nearby_p > above_p)):
-                landmarks.append(Landmark(self._refined(kind, scores, int(frame)), kind, float(nearby_p[frame])))
+            peaks = np.flatnonzero((scores == running_max(scores, APART_FRAMES)) & (sigmoid(scores) > above_p))
+            landmarks += [Landmark(self._refined(kind, scores, k), kind, float(sigmoid(scores[k]))) for k in peaks]
         start_s, end_s = self.span
         return sorted((mark for mark in landmarks if start_s <= mark.time_s < end_s), key=lambda mark: mark.time_s)
 
@@ -59,26 +58,22 @@ class Detector:
         """The likeliest time, given that there is one such landmark about there; None if there is no sign of one."""
         outside_s = np.maximum(np.maximum(within.start_s - self._times_s, self._times_s - within.end_s), 0)
         scores = self._scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
-        odds = np.exp(np.minimum(scores, 30))
-        if odds.sum() < ABSENT_BELOW_P:
+        frame, chances = int(scores.argmax()), sigmoid(scores)
+        if chances[frame] < ABSENT_BELOW_P:
             return None
-        frame = int(np.convolve(odds, [0.7, 1, 0.7])[1:-1].argmax())
-        confidence = _spread(odds)[frame] / odds.sum() * sigmoid(np.log(odds.sum()) + 2)
-        return Landmark(self._refined(kind, scores, frame), kind, float(confidence))
+        # Being told that there is one makes a faint landmark likelier, and a rival nearby makes it less sure.
+        share = chances[max(frame - SPREAD_FRAMES, 0) : frame + SPREAD_FRAMES + 1].sum() / chances.sum()
+        return Landmark(self._refined(kind, scores, frame), kind, float(share * sigmoid(scores[frame] + TOLD_LOG_ODDS)))
 
     def _refined(self, kind: LandmarkKind, scores: Floats, frame: int) -> float:
         near = slice(max(frame - 2, 0), frame + 3)
-        time_s = float(np.average(self._times_s[near], weights=np.exp(scores[near] - scores[near].max())))
+        time_s = float(np.average(self._times_s[near], weights=sigmoid(scores[near]) ** 2))
         if kind == "stop_release":
             return burst_start_s(self.audio, time_s)
         distances_s = np.abs(self.pulses_s - time_s)
         if len(distances_s) and distances_s.min() <= TO_PULSE_S:
             return float(self.pulses_s[distances_s.argmin()])  # the start of a pitch period (Wang 2003, §3.1)
         return time_s
-
-
-def _spread(values: Floats) -> Floats:
-    return np.convolve(values, _SPREAD)[SPREAD_FRAMES:-SPREAD_FRAMES]
 
 
 def burst_start_s(audio: Recording, near_s: float) -> float:

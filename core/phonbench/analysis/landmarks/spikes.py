@@ -33,6 +33,13 @@ def find_landmarks(audio: Recording, span: Span) -> list[Landmark]:
         height, rise_db = share[frame] / share[around].min(), high_after - high_before
         tilt_db = low_before - high_before if rise_db > 0 else low_after - high_after
         time_s = float(pulses_s[np.abs(pulses_s - periods.times_s[frame]).argmin()])
-        if height > SPIKE_FACTOR and abs(rise_db) > CHANGE_DB and tilt_db > MURMUR_TILT_DB and span.start_s <= time_s < span.end_s:
-            landmarks.append(Landmark(time_s, "nasal_release" if rise_db > 0 else "nasal_closure", float(1 - 1 / height)))
+        if (
+            height > SPIKE_FACTOR
+            and abs(rise_db) > CHANGE_DB
+            and tilt_db > MURMUR_TILT_DB
+            and span.start_s <= time_s < span.end_s
+        ):
+            landmarks.append(
+                Landmark(time_s, "nasal_release" if rise_db > 0 else "nasal_closure", float(1 - 1 / height))
+            )
     return landmarks

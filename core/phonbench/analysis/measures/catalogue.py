@@ -125,7 +125,10 @@ def front_cavity(token: Located, _: Protocol) -> Values:
 
 @measure(["low_amplitude_db", "high_amplitude_db"])
 def amplitudes(token: Located, _: Protocol) -> Values:
-    burst, high_is_there = _usable_burst(token, rules.LOW_BAND_HZ[1]), rules.HIGH_BAND_HZ[1] <= token.around.audio.rate_hz / 2
+    burst, high_is_there = (
+        _usable_burst(token, rules.LOW_BAND_HZ[1]),
+        rules.HIGH_BAND_HZ[1] <= token.around.audio.rate_hz / 2,
+    )
     high_db = burst.amplitude_db(rules.HIGH_BAND_HZ) if high_is_there else Missing(ABOVE_RANGE)
     return burst.amplitude_db(rules.LOW_BAND_HZ), high_db
 

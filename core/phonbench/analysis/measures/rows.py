@@ -19,9 +19,13 @@ Row = dict[str, float | str]
 def schema_of(protocol: Protocol) -> pl.Schema:
     """Values first, then the doubt, then for each measure the reason for any empty value."""
     if unknown := [name for name in protocol.measures if name not in MEASURES]:
-        raise InputError(f"the protocol {protocol.title!r} names {unknown[0]!r}; the measures are {', '.join(MEASURES)}")
+        raise InputError(
+            f"the protocol {protocol.title!r} names {unknown[0]!r}; the measures are {', '.join(MEASURES)}"
+        )
     values = ["landmark_s", *(column for name in protocol.measures for column in MEASURES[name].columns(protocol))]
-    numbers = {name: pl.Int64() if name.endswith("_count") else pl.Float64() for name in [*values, "landmark_p", "doubt"]}
+    numbers = {
+        name: pl.Int64() if name.endswith("_count") else pl.Float64() for name in [*values, "landmark_p", "doubt"]
+    }
     texts = ["landmark_kind", *(f"{name}_missing" for name in ("landmark", *protocol.measures))]
     return pl.Schema(numbers | dict.fromkeys(texts, pl.String()))
 
@@ -63,7 +67,11 @@ def _stretches(spans: dict[int, Span]) -> Iterator[tuple[Span, list[int]]]:
 def _row(token: Located, protocol: Protocol) -> Row:
     row: Row = {"landmark_missing": NOT_APPLICABLE}
     if token.landmark:
-        row = {"landmark_s": token.landmark.time_s, "landmark_p": token.landmark.confidence, "landmark_kind": token.kind}
+        row = {
+            "landmark_s": token.landmark.time_s,
+            "landmark_p": token.landmark.confidence,
+            "landmark_kind": token.kind,
+        }
     for name in protocol.measures:
         try:
             values = MEASURES[name].take(token, protocol)

@@ -36,10 +36,10 @@ def features(samples: Floats) -> Floats:
     shares = [power / most + 1e-8 for power, most in zip(powers, loudest, strict=True)]
     wave = wave / (np.sqrt(shares[0]) * np.sqrt(loudest[0]))[:, None]
     residual /= (np.sqrt(shares[1]) * np.sqrt(loudest[1]))[:, None]
-    # Closures make the residual's largest spikes, which point the same way throughout a recording.
+    # Closures make the residual's largest spikes, which point up when the waveform is upright.
     skew = np.einsum("ij,ij,ij->i", residual, residual, residual) * np.sqrt(powers[0], dtype=float)
     total = np.cumsum(np.pad(skew, (REACH_FRAMES + 1, REACH_FRAMES)))
-    upright = np.where(total[2 * REACH_FRAMES + 1 :] > total[: len(skew)], np.float32(-1), np.float32(1))
+    upright = np.where(total[2 * REACH_FRAMES + 1 :] > total[: len(skew)], np.float32(1), np.float32(-1))
 
     kept = slice(EDGE_FRAMES, -EDGE_FRAMES)
     rows = np.empty((len(wave) - 2 * EDGE_FRAMES, INPUTS), np.float32)

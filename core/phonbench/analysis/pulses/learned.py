@@ -11,30 +11,42 @@ from phonbench.records import Floats, Span
 CELL_S = front_end.STEP / front_end.CELLS / front_end.RATE_HZ
 ROW_S = front_end.STEP / front_end.RATE_HZ
 SETTLING_S = 0.05  # a cycle that starts before the span must be seen whole
-VOICED_ABOVE_P = 0.5
+CLOSED_ABOVE_P = 0.5
+TROUGH_REACH = 8  # samples, or 1 ms
 
 
-def network_outputs(audio: Recording, span: Span) -> tuple[float, Floats]:
-    """The time of the first cell, and one row of outputs for every 2 ms."""
+def candidates(audio: Recording, span: Span) -> tuple[Floats, Floats]:
+    """The time of each glottal cycle in and around the span, and the probability that the folds closed in it."""
     # Whole pairs of rows, so that the LPC frames fall in the same places for every span.
-    pairs = audio.frames_in(span.widened(SETTLING_S), 2 * ROW_S)
-    margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
-    margin_samples = (margin + margin % 2) * front_end.STEP
+    pairs, context = audio.frames_in(span.widened(SETTLING_S), 2 * ROW_S), front_end.NETWORK.context_frames
+    margin = (context + context % 2 + front_end.EDGE_FRAMES) * front_end.STEP
     first, count = 2 * pairs.start * front_end.STEP, 2 * (len(pairs) + 1) * front_end.STEP
-    samples = audio.read(first - margin_samples, count + 2 * margin_samples, front_end.RATE_HZ)
-    return (2 * pairs.start - margin % 2) * ROW_S, front_end.NETWORK(front_end.features(samples))
-
-
-def pulses_in(first_s: float, outputs: Floats, voiced_above_p: float = VOICED_ABOVE_P) -> Floats:
+    rows = front_end.features(audio.read(first - margin, count + 2 * margin, front_end.RATE_HZ))
+    outputs, upright = front_end.NETWORK(rows), rows[context:-context, : front_end.STEP].ravel()
     cosine, sine, closure = (outputs[:, part].ravel() for part in (front_end.COSINE, front_end.SINE, front_end.CLOSURE))
     cells = _closures(cosine, sine, sigmoid(closure))
-    voiced_p = sigmoid(outputs[(cells // front_end.CELLS).astype(int), front_end.VOICED])
-    return first_s + CELL_S * cells[voiced_p > voiced_above_p]
+    closed_p = sigmoid(outputs[(cells // front_end.CELLS).astype(int), front_end.VOICED])
+    samples = _on_troughs(cells * (front_end.STEP / front_end.CELLS), upright)
+    return (2 * pairs.start - context % 2) * ROW_S + samples / front_end.RATE_HZ, closed_p
 
 
 def find_pulses(audio: Recording, span: Span) -> Floats:
-    times_s = pulses_in(*network_outputs(audio, span))
-    return times_s[span.holds(times_s) & audio.span.holds(times_s)]
+    times_s, closed_p = candidates(audio, span)
+    return times_s[(closed_p > CLOSED_ABOVE_P) & span.holds(times_s) & audio.span.holds(times_s)]
+
+
+@compiled
+def _on_troughs(positions: Floats, upright: Floats) -> Floats:
+    """Move each closure to the trough that it makes in the waveform, where a person would mark it, if one is near."""
+    moved = positions.copy()
+    for index, position in enumerate(positions):
+        first = round(position) - TROUGH_REACH
+        stretch = upright[max(first, 0) : first + 2 * TROUGH_REACH + 1]
+        lowest = stretch.argmin()
+        if first >= 0 and 0 < lowest < len(stretch) - 1 and stretch[lowest] < 0:
+            before, here, after = stretch[lowest - 1], stretch[lowest], stretch[lowest + 1]
+            moved[index] = first + lowest + 0.5 * (before - after) / (before - 2 * here + after)
+    return moved
 
 
 @compiled

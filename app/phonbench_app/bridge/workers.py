@@ -1,0 +1,102 @@
+"""Background threads that do what is in view first, and drop what is no longer wanted."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from phonbench.errors import InputError
+from phonbench.jobs import CORES, one_thread_per_task
+
+
+class Urgency(IntEnum):
+    PICTURE = 0
+    ANALYSIS = 1
+    SOON = 2
+    IDLE = 3
+
+
+class Job(NamedTuple):
+    key: Hashable  # jobs with equal keys are the same work
+    work: Callable[[], Any]
+    done: Callable[[Any], None]  # called on the window's thread
+    urgency: Urgency
+
+
+class Workers(QObject):
+    failed = Signal(str)
+    _finished = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: dict[Hashable, list[Job]] = {}
+        self._unfinished: set[Hashable] = set()
+        self._broken: set[Hashable] = set()
+        self._busy_with_idle_work = self._closed = False
+        self._wake = threading.Condition()
+        self._finished.connect(self._deliver)
+        one_thread_per_task()
+        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(max(CORES, 2))]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def idle(self) -> bool:
+        with self._wake:
+            return not self._unfinished and not any(self._waiting.values())
+
+    def want(self, owner: Hashable, jobs: Iterable[Job]) -> None:
+        """Replace whatever this owner asked for before and has not been started."""
+        with self._wake:
+            fresh = [job for job in jobs if job.key not in self._unfinished and job.key not in self._broken]
+            self._waiting[owner] = sorted(fresh, key=lambda job: job.urgency)[::-1]
+            self._wake.notify_all()
+
+    def close(self) -> None:
+        with self._wake:
+            self._closed = True
+            self._wake.notify_all()
+
+    def _next(self) -> Job | None:
+        queues = [queue for queue in self._waiting.values() if queue]
+        queue = min(queues, key=lambda queue: queue[-1].urgency, default=None)
+        # Idle work takes one thread at most, so that the view never waits for it.
+        if queue is None or (queue[-1].urgency == Urgency.IDLE and self._busy_with_idle_work):
+            return None
+        job = queue.pop()
+        self._unfinished.add(job.key)
+        self._busy_with_idle_work |= job.urgency == Urgency.IDLE
+        return job
+
+    def _serve(self) -> None:
+        while True:
+            with self._wake:
+                while not self._closed and (job := self._next()) is None:
+                    self._wake.wait()
+                if self._closed or job is None:
+                    return
+            try:
+                answer = job.work()
+            except Exception as error:
+                if not isinstance(error, InputError):
+                    logging.exception("background work failed")
+                answer = error
+            with self._wake:
+                self._busy_with_idle_work &= job.urgency != Urgency.IDLE
+                if not self._closed:
+                    self._finished.emit(job, answer)
+
+    def _deliver(self, job: Job, answer: object) -> None:
+        with self._wake:
+            self._unfinished.discard(job.key)
+            if isinstance(answer, Exception):
+                self._broken.add(job.key)
+        if self._closed:
+            return
+        if isinstance(answer, Exception):
+            self.failed.emit(str(answer) if isinstance(answer, InputError) else f"Unexpected error: {answer!r}")
+        else:
+            job.done(answer)

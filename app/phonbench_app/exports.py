@@ -1,0 +1,118 @@
+"""Work on a whole study or recording that the menus start. Each asks its questions, then runs in the background."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QFileDialog, QInputDialog
+
+import phonbench
+from phonbench.analysis import methods
+from phonbench.analysis.measures.protocol import read_protocol, shipped_protocols
+from phonbench.errors import Cancelled, InputError
+from phonbench.study.pairs import Pair
+from phonbench_app.panels.dialogs import ask_for_table
+
+if TYPE_CHECKING:
+    from phonbench.api.batch import Batch, Monitor
+    from phonbench_app.window import Window
+
+OTHER_PROTOCOL = "A protocol file of my own…"
+
+
+def _finished_pairs(window: "Window", monitor: "Monitor") -> list[Pair]:
+    while not window.book.complete:
+        if monitor.cancelled():
+            raise Cancelled
+        time.sleep(0.02)
+    return window.book.all_pairs()
+
+
+def export_pairs(window: "Window") -> None:
+    study, choices = window.editor.study, window.session.choices
+    if path := ask_for_table(window, "Export marks beside automatic values", study.folder / "marks.csv"):
+
+        def work(monitor: "Monitor") -> str:
+            from phonbench.api.comparing import write_pairs
+
+            write_pairs(study, _finished_pairs(window, monitor), choices, path)
+            return f"Saved {path}"
+
+        window.run_batch("Pairing marks with automatic values…", work)
+
+
+def export_statistics(window: "Window") -> None:
+    if path := ask_for_table(window, "Export error statistics", window.editor.study.folder / "errors.csv"):
+
+        def work(monitor: "Monitor") -> str:
+            from phonbench.api.comparing import statistics_table, write_statistics
+
+            write_statistics(statistics_table(_finished_pairs(window, monitor)), path)
+            return f"Saved {path}"
+
+        window.run_batch("Pairing marks with automatic values…", work)
+
+
+def _ask_for_protocol(window: "Window") -> str | None:
+    titles = {read_protocol(name).title: name for name in shipped_protocols()}
+    title, chosen = QInputDialog.getItem(
+        window, "Protocol", "What to measure:", [*titles, OTHER_PROTOCOL], editable=False
+    )
+    if chosen and title == OTHER_PROTOCOL:
+        return QFileDialog.getOpenFileName(window, "Choose a protocol", "", "Protocols (*.toml)")[0] or None
+    return titles[title] if chosen else None
+
+
+def find_tokens_here(window: "Window") -> None:
+    """From the labels beside the recording or, if it has none, from the detector."""
+    from phonbench.formats.labels import labels_beside
+    from phonbench.study.tokens import find_tokens
+
+    if protocol := _ask_for_protocol(window):
+        editor, kinds, labelled = window.editor, read_protocol(protocol).kinds, labels_beside(window.editor.audio.path)
+
+        def add(tokens: Any) -> None:
+            with window.session.explaining():
+                source = labelled.name if labelled else "the detector"
+                window.session.message.emit(
+                    f"Tokens added from {source}: {editor.add_tokens(tokens)}. Ctrl+→ goes to the next."
+                )
+
+        window.session.message.emit("Finding tokens…")
+        window.session.in_background(
+            lambda: find_tokens(
+                editor.study, editor.recording, editor.audio, kinds, "labels" if labelled else "detector"
+            ),
+            add,
+        )
+
+
+def _save(window: "Window", name: str, make: Any) -> None:
+    study = window.editor.study
+    if path := ask_for_table(window, f"Save the {name}", study.folder / f"{name}.csv"):
+        if not study.autosave.flush():
+            raise InputError(f"Some marks are not saved yet: {study.autosave.problem}")
+
+        def work(monitor: "Monitor") -> str:
+            batch: Batch = make(study.opened)
+            batch.write_csv(path, monitor)
+            return f"Saved {path}"
+
+        window.run_batch(f"Working out the {name}…", work)
+
+
+def measure_tokens(window: "Window") -> None:
+    if protocol := _ask_for_protocol(window):
+        options = _formant_options(window)
+        _save(window, "measures", lambda opened: phonbench.measure(opened, protocol=protocol, **options))
+
+
+def save_analysis(subject: str, window: "Window") -> None:
+    options = (
+        _formant_options(window) if subject == "formants" else {"method": getattr(window.session.choices, subject)}
+    )
+    _save(window, subject, lambda opened: getattr(phonbench, subject)(opened, **options))
+
+
+def _formant_options(window: "Window") -> dict[str, Any]:
+    choices = window.session.choices
+    return {"method": choices.formants, "lpc": choices.lpc if methods.FORMANTS[choices.formants].takes_lpc else None}

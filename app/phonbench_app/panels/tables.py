@@ -1,0 +1,174 @@
+"""The marks in view beside their automatic values, and the running statistics of the whole study."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from phonbench.study.marks import FORMANT_KINDS, MarkKind, subject_of, title_of
+from phonbench.study.pairs import Pair, Summary
+from phonbench_app.bridge.pair_book import PairBook
+from phonbench_app.bridge.session import Session
+from phonbench_app.views import theme
+
+SETTLE_MS = 60
+Row = TypeVar("Row")
+Index = QModelIndex | QPersistentModelIndex
+
+
+class _Model(QAbstractTableModel, Generic[Row]):
+    """Rows are values or headings. Their cells are put into words only when they are drawn."""
+
+    def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]]) -> None:
+        super().__init__()
+        self.headers, self.cells, self.rows = headers, cells, list[Row | str]()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(section)
+        return self.headers[section] if role == Qt.ItemDataRole.DisplayRole and section < len(self.headers) else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        row = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return row if isinstance(row, str) else self.cells(row)[index.column()]
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(index.column())
+        if role == Qt.ItemDataRole.BackgroundRole and isinstance(row, str):
+            return QColor(theme.current().window)
+        return None
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+
+
+class _Table(QTableView, Generic[Row]):
+    def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]], when_empty: str) -> None:
+        super().__init__()
+        self.content, self._when_empty = _Model(headers, cells), when_empty
+        self.setModel(self.content)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setHighlightSections(False)
+        self.setColumnWidth(
+            0, self.fontMetrics().horizontalAdvance("nasal release (ms)" if len(headers) > 5 else "nasal release") + 12
+        )
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+
+    def show_groups(self, groups: dict[str, list[Row]]) -> None:
+        rows: list[Row | str] = [row for heading, members in groups.items() for row in (heading, *members)]
+        if rows != self.content.rows:
+            self.content.beginResetModel()
+            self.content.rows = rows
+            self.content.endResetModel()
+            self.clearSpans()
+            for index, row in enumerate(rows):
+                if isinstance(row, str):
+                    self.setSpan(index, 0, 1, self.content.columnCount())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.content.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.current().faint))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self._when_empty)
+
+
+def _amount(kind: MarkKind, value: float | None, sign: str = "") -> str:
+    """A difference, in hertz or in milliseconds."""
+    if value is None or math.isnan(value):
+        return "–"
+    return format(value, f"{sign}z.0f") if kind in FORMANT_KINDS else format(1000 * value, f"{sign}z.1f")
+
+
+def _unit(kind: MarkKind) -> str:
+    return "Hz" if kind in FORMANT_KINDS else "ms"
+
+
+class MarksTable(_Table[Pair]):
+    def __init__(self, session: Session, book: PairBook) -> None:
+        headers = ("Marks in view", "Time (s)", "Manual", "Auto", "Auto − man.")
+        super().__init__(
+            headers,
+            self._cells,
+            "No marks in view. Click the spectrogram and press 1, 2 or 3 for a formant, R for a release, or Ctrl+P for a pulse.",
+        )
+        self._session, self._book = session, book
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(self.refresh)
+        session.changed.connect(lambda: self._settle.start())
+        book.changed.connect(self.refresh)
+        self.clicked.connect(self._choose)
+
+    def _cells(self, pair: Pair) -> list[str]:
+        kind, places = pair.mark.kind, 0 if pair.mark.kind in FORMANT_KINDS else 4
+        manual, other = ("–" if math.isnan(value) else f"{value:.{places}f}" for value in (pair.manual, pair.other))
+        difference = _amount(kind, pair.other - pair.manual, "+")
+        automatic = [other, difference if difference == "–" else f"{difference} {_unit(kind)}"]
+        hidden = subject_of(kind) not in self._session.subjects_shown()
+        return [title_of(kind), f"{pair.mark.time_s:.3f}", manual, *(["hidden", ""] if hidden else automatic)]
+
+    def refresh(self) -> None:
+        groups: dict[str, list[Pair]] = {}
+        for pair in sorted(self._book.in_view(), key=lambda pair: (pair.judge != self._session.judge, pair.judge)):
+            groups.setdefault(pair.judge, []).append(pair)
+        self.show_groups(groups)
+        self.viewport().update()
+        selected_id = self._session.editor and self._session.editor.selected_id
+        self.clearSelection()
+        for index, row in enumerate(self.content.rows):
+            if not isinstance(row, str) and row.mark.id == selected_id:
+                flags = self.selectionModel().SelectionFlag
+                self.selectionModel().select(self.content.index(index, 0), flags.Select | flags.Rows)
+                self.scrollTo(self.content.index(index, 0))
+
+    def _choose(self, index: QModelIndex) -> None:
+        row, editor = self.content.rows[index.row()], self._session.editor
+        if editor and not isinstance(row, str):
+            editor.select(row.mark if row.judge == editor.judge else None)
+            editor.timeline.place_cursor(row.mark.time_s, row.mark.frequency_hz)
+
+
+class StatisticsTable(_Table[Summary]):
+    def __init__(self, session: Session, book: PairBook) -> None:
+        headers = ("Whole study", "n", "Unpaired", "Bias", "SD", "MAE")
+        super().__init__(headers, self._cells, "The errors of the automatic values appear here as you mark.")
+        self._session, self._book = session, book
+        book.changed.connect(self.refresh)
+        session.edited.connect(self.refresh)
+        self.setToolTip(
+            "Automatic minus manual, over all recordings. Marks are grouped by origin, because all but blind ones\n"
+            "agree with the program partly by construction. Unpaired marks have no automatic value near them."
+        )
+
+    @staticmethod
+    def _cells(summary: Summary) -> list[str]:
+        kind, errors = summary.kind, summary.errors
+        figures = [_amount(kind, errors.mean, "+"), _amount(kind, errors.sd), _amount(kind, errors.mae)]
+        return [f"{title_of(kind)} ({_unit(kind)})", str(errors.n), str(errors.unpaired), *figures]
+
+    def refresh(self) -> None:
+        groups: dict[str, list[Summary]] = {}
+        for summary in sorted(self._book.summaries, key=lambda summary: summary.judge != self._session.judge):
+            if subject_of(summary.kind) in self._session.subjects_shown():
+                heading = summary.judge if summary.origin == "synthetic" else f"{summary.judge}: {summary.origin} marks"
+                groups.setdefault(heading, []).append(summary)
+        self.show_groups(groups)

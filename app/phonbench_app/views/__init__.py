@@ -1,0 +1,1 @@
+"""Plots. They draw what the core computed, and forward gestures to it."""

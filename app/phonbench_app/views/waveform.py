@@ -1,0 +1,153 @@
+"""The waveform with its pulses, the overview of the whole recording, and F0."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+
+from phonbench.analysis.pulses.periods import f0_contour
+from phonbench.analysis.tiles import Tile, tiles_over, waveform_tile
+from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Span
+from phonbench.study.results import Request
+from phonbench_app.bridge.session import Session
+from phonbench_app.views.events import draw_landmarks, draw_own, own_grips, proposal_grips
+from phonbench_app.views.plot import Canvas, Colour
+from phonbench_app.views.theme import translucent
+from phonbench_app.views.tiled import Tiled
+from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
+
+PX_A_PULSE_FOR_LINES = 7
+HEADROOM = 1.3  # keeps the waveform out of the lane of handles
+
+
+class Trace(Tiled[Floats]):
+    def refresh(self, plot: TimePlot, span: Span) -> float:
+        """Fetch the tiles, and give the largest excursion in the span."""
+        audio = plot.editor.audio
+        tiles = tiles_over(span, plot.area.width() * plot.devicePixelRatioF(), audio.rate_hz)
+        self.fetch(plot.session, tiles, lambda tile: Request(waveform_tile, (audio, tile)))
+        peaks = [np.abs(columns[span.holds(_times_s(tile))]).max(initial=0) for tile, columns in self.pieces]
+        return float(max([*peaks, 1e-6]))
+
+    def draw(self, canvas: Canvas, colour: Colour) -> None:
+        for tiles, parts in self.runs():
+            times_s, columns = np.concatenate([_times_s(tile) for tile in tiles]), np.concatenate(parts)
+            if tiles[0].step <= 2:
+                canvas.curve(times_s, columns.mean(axis=1), colour)
+            else:
+                # Each column reaches to the one before it, so that a steep slope has no gaps.
+                before = np.vstack([columns[:1], columns[:-1]])
+                low, high = np.minimum(columns[:, 0], before[:, 1]), np.maximum(columns[:, 1], before[:, 0])
+                canvas.uprights(times_s, colour, (canvas.y(high) - 0.4, canvas.y(low) + 0.4))
+
+
+def _times_s(tile: Tile) -> Floats:
+    return (np.arange(tile.columns.start, tile.columns.stop) * tile.step + (tile.step - 1) / 2) / tile.rate_hz
+
+
+def fetch_pulses(plot: TimePlot, layer: str) -> Floats:
+    blocks = plot.fetch_blocks("pulses", plot.editor.proposals.pulses, bool({"pulses", "f0"} & plot.session.layers))
+    return np.concatenate([[], *blocks.values()]) if layer in plot.session.layers else np.empty(0)
+
+
+def fetch_landmarks(plot: TimePlot) -> list[Landmark]:
+    blocks = plot.fetch_blocks("landmarks", plot.editor.proposals.landmarks, "landmarks" in plot.session.layers)
+    view = plot.editor.timeline.view
+    return [mark for block in blocks.values() for mark in block if view.start_s <= mark.time_s <= view.end_s]
+
+
+class Waveform(TimePlot):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Waveform")
+        self.hide_left_values()
+        self._trace, self._landmarks = Trace(session), list[Landmark]()
+        self._pulses_s: Floats = np.empty(0)
+
+    def refresh(self) -> tuple[float, float]:
+        view = self.editor.timeline.view
+        pulses_s, self._landmarks = fetch_pulses(self, "pulses"), fetch_landmarks(self)
+        self._pulses_s, peak = pulses_s[view.holds(pulses_s)], self._trace.refresh(self, view)
+        return -1.05 * peak, HEADROOM * peak
+
+    def draw_content(self, canvas: Canvas) -> None:
+        colours, top, bottom = canvas.theme, canvas.rect.top(), canvas.rect.bottom()
+        view = self.editor.timeline.view
+        roomy = len(self._pulses_s) < 2 or np.median(np.diff(canvas.x(self._pulses_s))) >= PX_A_PULSE_FOR_LINES
+        if roomy:
+            canvas.uprights(self._pulses_s, translucent(colours.pulse, 0.45), (top + 12, bottom), dashed=True)
+            handle = self.data_at(QPointF(0, top + 8))[1]
+            for time_s in self._pulses_s:
+                canvas.disc(time_s, handle, 2.8, colours.pulse, None)
+        else:
+            canvas.uprights(self._pulses_s, translucent(colours.pulse, 0.6), (top + 3, top + LANE_PX - 5))
+        self._trace.draw(canvas, colours.ink)
+        others = [mark.time_s for mark in self.others_marks() if mark.kind == "pulse"]
+        canvas.uprights(others, colours.faint, (bottom - 7, bottom), bold=roomy)
+        draw_own(canvas, self, [mark for mark in self.editor.marks_in(view) if mark.kind == "pulse"], colours.pulse)
+        draw_landmarks(canvas, self, self._landmarks, named=False)
+
+    def grips(self, position: QPointF, near: Span) -> Iterator[Grip]:
+        yield from own_grips(self, position, near, ("pulse", *LANDMARK_KINDS))
+        yield from proposal_grips(
+            self, position, (("pulse", t) for t in self._pulses_s[near.holds(self._pulses_s)].tolist())
+        )
+
+
+class PitchStrip(TimePlot):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "F0 (Hz)")
+        self._automatic = self._own = f0_contour(np.empty(0))
+
+    def refresh(self) -> tuple[float, float]:
+        view = self.editor.timeline.view
+        own_s = np.array([mark.time_s for mark in self.editor.marks_in(view.widened(0.03)) if mark.kind == "pulse"])
+        self._automatic, self._own = f0_contour(fetch_pulses(self, "f0")), f0_contour(own_s)
+        shown_hz = np.concatenate(
+            [f0[view.holds(times_s) & ~np.isnan(f0)] for times_s, f0 in (self._automatic, self._own)]
+        )
+        if not len(shown_hz):
+            return self.y_range if self.y_range[1] > 1 else (50.0, 250.0)
+        low_hz, high_hz = np.percentile(shown_hz, [2, 98])
+        self.getPlotItem().getAxis("left").setTickSpacing(levels=[(50 if high_hz - low_hz < 90 else 100, 0)])
+        return float(50 * (low_hz // 50) - 25), float(50 * (high_hz // 50) + 75)
+
+    def draw_content(self, canvas: Canvas) -> None:
+        canvas.curve(*self._automatic, canvas.theme.pulse, dashed=self.editor.timeline.view.duration_s < 2, bold=True)
+        canvas.dots(*self._own, canvas.theme.pulse, 4)
+        cursor_s = self.editor.timeline.cursor_s
+        if len(self._automatic[0]) and (f0_hz := np.interp(cursor_s, *self._automatic, left=0, right=0)) > 0:
+            canvas.tag(canvas.x(cursor_s) + 3, canvas.rect.top() + 1, f"{f0_hz:.0f} Hz", canvas.theme.pulse)
+
+
+class Overview(TimePlot):
+    """The whole recording. A click or a drag moves the view."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "")
+        self.hide_left_values()
+        self._trace = Trace(session)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def _refresh(self) -> None:
+        if self.session.editor:
+            peak = self._trace.refresh(self, self.editor.audio.span)
+            self.show_ranges(self.editor.audio.span, (-peak, peak))
+
+    def draw(self, canvas: Canvas) -> None:
+        if self.session.editor:
+            view, accent = self.editor.timeline.view, canvas.theme.accent
+            self._trace.draw(canvas, canvas.theme.faint)
+            canvas.shade(*view, translucent(accent, 0.2))
+            canvas.uprights(view, accent, bold=True)
+            tokens_s = [token.time_s or 0 for token in self.editor.study.tokens(self.editor.recording)]
+            canvas.uprights(tokens_s, canvas.theme.landmark, (canvas.rect.top(), canvas.rect.top() + 6), bold=True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.session.editor and event.buttons() & Qt.MouseButton.LeftButton:
+            self.editor.timeline.centre_on(self.data_at(event.position())[0])
+
+    mousePressEvent = mouseDoubleClickEvent = mouseMoveEvent
+
+    def leaveEvent(self, event: object) -> None:
+        pass

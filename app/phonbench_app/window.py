@@ -1,0 +1,183 @@
+"""The main window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QMainWindow,
+    QMessageBox,
+    QSizePolicy,
+    QStackedWidget,
+    QVBoxLayout,
+)
+
+from phonbench.audio import AUDIO_SUFFIXES
+from phonbench.errors import InputError
+from phonbench.study.demo import writable_demo
+from phonbench.study.editor import Editor
+from phonbench.study.marks import MarkKind, subject_of
+from phonbench_app.bridge.pair_book import PairBook
+from phonbench_app.bridge.session import Session
+from phonbench_app.menus import Menus, keys_as_html
+from phonbench_app.panels import dialogs
+from phonbench_app.panels.welcome import Welcome
+from phonbench_app.views import theme
+from phonbench_app.views.time_plot import IDLE_HINT
+from phonbench_app.workspaces.transcribe import Transcribe
+
+if TYPE_CHECKING:
+    from phonbench.api.batch import Monitor
+
+MESSAGE_MS = 8000
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = session = Session()
+        theme.apply(str(session.settings.value("theme", "")) or theme.of_system())
+        self.book, self.menus = PairBook(session), Menus(self)
+        self.transcribe = Transcribe(session, self.book, self.menus.layers)
+        # Keys belong to the plots, so that Enter and Tab in a number box do what they do in any number box.
+        for action in self.menus.on_recording:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            self.transcribe.plots.addAction(action)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(Welcome([a for title, a in self.menus.actions.items() if title.startswith("Open")]))
+        self._pages.addWidget(self.transcribe)
+        self.setCentralWidget(self._pages)
+
+        self.hint, self.position, self.saving = (QLabel(textFormat=Qt.TextFormat.PlainText) for _ in range(3))
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("0000.000 – 0000.000 s (00000.0 ms)"))
+        self.statusBar().addWidget(self.hint, 1)
+        self.statusBar().addPermanentWidget(self.position)
+        self.statusBar().addPermanentWidget(self.saving)
+        self._warned_of: str | None = None
+        watch = QTimer(self, interval=200)
+        watch.timeout.connect(self._show_saving)
+        watch.start()
+
+        session.ask_where_to_save = partial(dialogs.ask_where_to_save, self)
+        session.message.connect(lambda text: self.statusBar().showMessage(text, MESSAGE_MS))
+        session.hint.connect(self.hint.setText)
+        session.problem.connect(partial(dialogs.warn, self))
+        session.study_opened.connect(lambda: self.menus.remember(self.editor.study.opened))
+        session.recording_opened.connect(self._show_recording)
+        session.changed.connect(self._show_position)
+        self.setWindowTitle("Phonbench")
+        self.setAcceptDrops(True)
+        self.resize(1366, 768)
+
+    @property
+    def editor(self) -> Editor:
+        assert self.session.editor
+        return self.session.editor
+
+    def _show_recording(self) -> None:
+        audio = self.editor.audio
+        self.setWindowTitle(
+            f"{self.editor.recording} ({audio.duration_s:.1f} s, {audio.rate_hz / 1000:g} kHz) – Phonbench"
+        )
+        self._pages.setCurrentWidget(self.transcribe)
+        self.transcribe.plots.setFocus()
+        self.hint.setText(IDLE_HINT)
+
+    def _show_position(self) -> None:
+        timeline = self.editor.timeline
+        if span := timeline.selection:
+            self.position.setText(f"{span.start_s:.3f} – {span.end_s:.3f} s ({1000 * span.duration_s:.1f} ms)")
+        else:
+            self.position.setText(f"{timeline.cursor_s:.4f} s")
+
+    def _show_saving(self) -> None:
+        if study := self.session.study:
+            problem, edited = study.autosave.problem, study.undoable or study.redoable
+            self.saving.setText(
+                " NOT SAVED " if problem else "" if not edited else " Saved " if study.autosave.saved else " Saving… "
+            )
+            if problem and not self._warned_of:
+                dialogs.warn(
+                    self, f"Your latest marks are not saved.\n\n{problem}\n\nPhonbench holds them and keeps trying."
+                )
+            self._warned_of = problem
+
+    def choose_kind(self, kind: MarkKind) -> None:
+        self.session.kind = kind
+        self.menus.refresh()
+
+    def accept_proposals(self) -> None:
+        if (subject := subject_of(self.session.kind)) not in self.session.subjects_shown():
+            raise InputError(f"Show the automatic {subject} before you accept them.")
+        self.editor.accept([self.session.kind], pinned=self.session.retracking)
+
+    def ask_to_open(self, *, folder: bool) -> None:
+        start = str(self.session.study.folder) if self.session.study else ""
+        if folder:
+            chosen = QFileDialog.getExistingDirectory(self, "Open a folder of recordings", start)
+        else:
+            patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(AUDIO_SUFFIXES))
+            chosen = QFileDialog.getOpenFileName(
+                self, "Open a recording", start, f"Recordings ({patterns});;All files (*)"
+            )[0]
+        if chosen:
+            self.session.open(Path(chosen))
+
+    def open_demo(self) -> None:
+        self.session.open(writable_demo())
+
+    def switch_spectrum(self) -> None:
+        self.transcribe.spectra.setCurrentIndex(1 - self.transcribe.spectra.currentIndex())
+
+    def switch_theme(self) -> None:
+        name = "dark" if theme.current() is theme.THEMES["light"] else "light"
+        self.session.settings.setValue("theme", name)
+        theme.apply(name)
+
+    def show_keys(self) -> None:
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Keys")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        QVBoxLayout(dialog).addWidget(QLabel(keys_as_html()))
+        dialog.show()
+
+    def run_batch(self, title: str, work: Callable[["Monitor"], str]) -> None:
+        dialog = dialogs.BatchDialog(self, title, work)
+        dialog.ended.connect(self._batch_ended)
+        dialog.setValue(0)
+        dialog.worker.start()
+
+    def _batch_ended(self, outcome: str, needs_attention: bool) -> None:
+        (self.session.problem if needs_attention else self.session.message).emit(outcome)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Several files open the folder that holds them."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.session.open(paths[0] if len(paths) == 1 else paths[0].parent)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if (study := self.session.study) and not study.autosave.flush():
+            text = f"Your latest marks are not saved.\n\n{study.autosave.problem}\n\nIf you quit now they are lost."
+            box = dialogs.message_box(
+                self, text, QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel
+            )
+            box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+            if box.exec() != QMessageBox.StandardButton.Discard:
+                event.ignore()
+                return
+        for batch in self.findChildren(dialogs.BatchDialog):
+            batch.stop.set()
+            batch.worker.join()
+        self.session.close()

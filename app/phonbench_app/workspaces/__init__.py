@@ -1,0 +1,1 @@
+"""The arrangements of panels that fill the window."""

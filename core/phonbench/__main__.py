@@ -1,0 +1,3 @@
+from phonbench.cli import main
+
+main(prog_name="phonbench")
