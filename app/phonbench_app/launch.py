@@ -77,7 +77,7 @@ def _save_when_drawn(window: "Window", screenshot: Path) -> None:
     problems: list[str] = []
     window.session.problem.connect(problems.append)
     loop, poll = QEventLoop(), QTimer(interval=10)
-    poll.timeout.connect(lambda: window.session.settled and loop.quit())
+    poll.timeout.connect(lambda: loop.quit() if window.session.settled else None)
     poll.start()
     loop.exec()
     window.transcribe.marks.refresh()

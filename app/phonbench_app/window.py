@@ -39,6 +39,9 @@ MESSAGE_MS = 8000
 
 
 class Window(QMainWindow):
+    session: Session
+    transcribe: Transcribe
+
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session()

@@ -25,7 +25,7 @@ def folder() -> Path:
 def program_digest() -> str:
     digest = hashlib.sha256(phonbench.__version__.encode())
     code, models = Path(phonbench.__file__).parent, Path(phonbench_resources.__file__).parent / "models"
-    for path in sorted([*code.rglob("*.py"), *models.glob("*.npz")]):
+    for path in sorted([*code.rglob("*.py"), *models.iterdir()]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

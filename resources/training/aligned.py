@@ -1,4 +1,4 @@
-"""Landmark labels for real speech: an aligner says which and roughly where, and rules on the waveform say exactly where."""
+"""Landmark labels for real speech: an aligner says which and roughly where, and rules on the waveform refine that."""
 
 from typing import NamedTuple
 

@@ -9,7 +9,7 @@ import soxr
 
 from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.formats.textgrid import Tier
-from phonbench.records import Token, token_id
+from phonbench.records import Token, TokenKind, token_id
 from phonbench.study.demo import BUNDLED, REFERENCE_JUDGE
 from phonbench.study.marks import FORMANT_KINDS, Edit, Mark
 from phonbench.study.study import Study
@@ -33,7 +33,7 @@ https://creativecommons.org/licenses/by/3.0/
 
 
 def true_marks(speech: Speech, recording: str) -> tuple[Mark | Token, ...]:
-    kinds = ("stop_release", "nasal_release")
+    kinds: tuple[TokenKind, ...] = ("stop_release", "nasal_release")
     labelled = tokens_from_phones(Tier("phones", intervals=speech.segments), recording, kinds)
     releases = [landmark for landmark in speech.landmarks if landmark.kind in kinds]
     items: list[Mark | Token] = []

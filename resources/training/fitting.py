@@ -3,27 +3,26 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
-from phonbench.analysis.network import Network, forward
+from phonbench.analysis.network import MODELS, Network, forward
 from phonbench.records import Floats
 
-MODELS = Path(__file__).parents[1] / "phonbench_resources" / "models"
 Weights = dict[str, Any]
 Example = tuple[Floats, Floats]  # features and targets, with one row a frame
 Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 
-def examples_from(make: Callable[[Item], Example], items: Iterable[Item]) -> list[Example]:
+def examples_from(make: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
     with ProcessPoolExecutor(torch.get_num_threads()) as pool:
         return list(pool.map(make, items, chunksize=16))
 
 
-def fresh_weights(network: Network, inputs: int, width: int, outputs: int, seed: int) -> Weights:
+def fresh_weights(network: Network, inputs: int, width: int, outputs: int, seed: int = 0) -> Weights:
     torch.manual_seed(seed)
     weights = {"input": torch.randn(inputs, width) / inputs**0.5, "input_bias": torch.zeros(width)}
     for layer in range(len(network.dilations)):
@@ -78,13 +77,12 @@ def fit(
 def _drawn(examples: Sequence[Example], frames: int, rng: np.random.Generator) -> list[Example]:
     parts = []
     while frames:
-        rows, targets = examples[rng.integers(len(examples))]
+        rows, targets = examples[int(rng.integers(len(examples)))]
         parts.append((rows[:frames], targets[:frames]))
         frames -= len(parts[-1][0])
     return parts
 
 
 def save(network: Network) -> None:
-    MODELS.mkdir(exist_ok=True)
     halved: dict[str, Any] = {name: weight.astype(np.float16) for name, weight in network.weights.items()}
     np.savez_compressed(MODELS / f"{network.name}.npz", **halved)

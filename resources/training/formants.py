@@ -1,5 +1,6 @@
 """Train the formant tracker's output model."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from phonbench.analysis.formants import front_end
 from phonbench.analysis.formants.hmm import track_with
-from phonbench.analysis.formants.learned import UNCALIBRATED
+from phonbench.analysis.formants.learned import UNCALIBRATED, LearnedModel
 from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, hz_to_state, state_to_hz
 from phonbench.audio import ArrayRecording
 from phonbench.records import Floats
-from training.fitting import Example
-from training.real_speech import Sentence, random_speed
+from training.fitting import Example, examples_from, fit, fresh_weights, save
+from training.real_speech import Sentence, random_speed, training_sentences
 from training.rooms import recorded
 from training.speakers import random_speech
 
@@ -49,7 +50,7 @@ def taught_values_hz(sentence: Sentence) -> Floats:
     times_s = np.arange(0, sentence.phones[-1].end_s + 0.1, HMM_STEP_S)
     for speed in TEACHER_SPEEDS:
         audio = ArrayRecording(sentence.samples(speed), front_end.RATE_HZ)
-        posteriors = track_with(UNCALIBRATED, audio, audio.span).posteriors
+        posteriors = track_with(LearnedModel(UNCALIBRATED), audio, audio.span).posteriors
         assert posteriors is not None
         frames = np.minimum(np.round(times_s / speed / HMM_STEP_S).astype(int), len(posteriors.times_s) - 1)
         cumulative = posteriors.probabilities[frames].cumsum(axis=2)
@@ -84,3 +85,17 @@ def loss_of(outputs: Any, rows: Any, targets: Any) -> Any:
         surprise = -(torch.log_softmax(logits.float(), dim=1).gather(1, near) * shares).sum(dim=1)
         loss = loss + (surprise * targets[:, 3 + formant]).mean()
     return loss
+
+
+def train(speech: Path) -> None:
+    """First on synthesis alone; then on that and on real speech that the first model has labelled."""
+    network = front_end.NETWORK
+    synthetic = examples_from(synthetic_example, range(26_000))
+    weights = fresh_weights(network, front_end.INPUTS, WIDTH, front_end.OUTPUTS)
+    fit(network, weights, [(synthetic, 4096)], loss_of, steps=16_000)
+    save(network)  # the labelling processes read it from there
+    sentences = training_sentences(speech)
+    taught = list(zip(sentences, examples_from(taught_values_hz, sentences), strict=True))
+    real = examples_from(real_example, [(seed, *labelled) for seed, labelled in enumerate(8 * taught)])
+    fit(network, weights, [(synthetic, 2700), (real, 1400)], loss_of, steps=4500, rate=1.2e-3, seed=1)
+    save(network)

@@ -1,5 +1,6 @@
 """Train the landmark detector."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ from phonbench.analysis.landmarks import front_end
 from phonbench.dsp.frames import smoothed
 from phonbench.formats.phones import phone_class
 from phonbench.records import Floats, Interval, Span
-from training.aligned import Labels
-from training.fitting import Example
-from training.real_speech import Sentence, random_speed
+from training.aligned import Labels, labels_of
+from training.fitting import Example, examples_from, fit, fresh_weights, save
+from training.real_speech import Sentence, random_speed, russian_sentences, training_sentences
 from training.rooms import not_speech, recorded
 from training.speakers import random_speech
 
@@ -21,6 +22,7 @@ PHONES += ("ae", "aa", "ao", "ow", "uh", "uw", "ah", "ay", "aw", "oy")
 KINDS = len(front_end.KINDS)
 OUTPUTS = KINDS + len(PHONES)
 UNKNOWN = -1
+REAL_SHARES = {"arctic": (24, 1000), "crowd": (12, 1000), "russian": (6, 800)}  # altered copies, and frames a step
 TARGET_SD_S = {"stop_release": 0.0035, "voice_onset": 0.005, "nasal_release": 0.007, "nasal_closure": 0.008}
 
 
@@ -87,3 +89,16 @@ def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
     landmarks = binary_cross_entropy_with_logits(outputs[:, :KINDS], targets[:, :KINDS] * known, known.float())
     phones = cross_entropy(outputs[:, KINDS:], targets[:, -1].long(), ignore_index=UNKNOWN, label_smoothing=0.1)
     return 40 * landmarks + 0.7 * phones
+
+
+def train(speech: Path) -> None:
+    sentences = training_sentences(speech) + russian_sentences()
+    labelled = list(zip(sentences, examples_from(labels_of, sentences), strict=True))
+    sources = [(examples_from(synthetic_example, range(14_000)), 3500)]
+    for corpus, (copies, frames) in REAL_SHARES.items():
+        jobs = copies * [(sentence, labels) for sentence, labels in labelled if sentence.corpus == corpus]
+        sources.append((examples_from(real_example, [(seed, *job) for seed, job in enumerate(jobs)]), frames))
+    weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, OUTPUTS)
+    weights["output_bias"][:KINDS] = -5  # landmarks are rare
+    fit(front_end.NETWORK, weights, sources, loss_of, steps=8000, augment=disguised)
+    save(front_end.NETWORK)

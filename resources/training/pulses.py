@@ -10,7 +10,7 @@ from phonbench.analysis.pulses import front_end
 from phonbench.analysis.pulses.learned import CELL_S
 from phonbench.records import Floats
 from phonbench.synthesis.tract import RATE_HZ
-from training.fitting import Example
+from training.fitting import Example, examples_from, fit, fresh_weights, save
 from training.rooms import not_speech, recorded
 from training.speakers import random_speech
 
@@ -56,3 +56,10 @@ def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
         + 2 * binary_cross_entropy_with_logits(outputs[:, front_end.CLOSURE], targets[:, front_end.CLOSURE])
         + binary_cross_entropy_with_logits(outputs[:, front_end.VOICED], targets[:, front_end.VOICED])
     )
+
+
+def train() -> None:
+    synthetic = examples_from(synthetic_example, range(9000))
+    weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, front_end.OUTPUTS)
+    fit(front_end.NETWORK, weights, [(synthetic, 10_000)], loss_of, steps=9000, rate=4e-3)
+    save(front_end.NETWORK)

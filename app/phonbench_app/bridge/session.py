@@ -166,15 +166,16 @@ class Session(QObject):
         self._latest, self._asked_for = {}, recording
         self.editor = Editor(study, recording, audio, self.judge, changed=self.redraw, may_edit=self._may_edit)
         self.editor.choices = self.choices
-        if study is not self.study:
+        if opening := study is not self.study:
             self.study = study
             study.listeners.append(self._study_changed)
             self.study_opened.emit()
-        first = next((token.time_s for token in study.tokens(recording)), None)
         if view:
             self.editor.timeline.show(view)
-        elif (time_s := first if time_s is None else time_s) is not None:
+        elif time_s is not None:
             self.editor.timeline.frame(time_s)
+        elif opening and (tokens := study.tokens(recording)):
+            self.editor.timeline.frame(tokens[0].time_s or 0.0)
         self.recording_opened.emit()
         self._study_changed(recording)
         if audio.warning:

@@ -38,7 +38,10 @@ def ask_for_table(parent: QWidget, title: str, suggested: Path) -> Path | None:
 
 
 def ask_where_to_save(parent: QWidget, folder: Path) -> Path | None:
-    text = f"{folder} is read-only, so your marks cannot be kept in it.\n\nChoose another folder for them. It will be used whenever you open these recordings."
+    text = (
+        f"{folder} is read-only, so your marks cannot be kept in it.\n\n"
+        "Choose another folder for them. It will be used whenever you open these recordings."
+    )
     buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel
     if message_box(parent, text, buttons).exec() != QMessageBox.StandardButton.Ok:
         return None

@@ -47,5 +47,5 @@ class SpectrumPanel(QTabWidget):
         view, text = self.burst.view, ""
         if view and (peak := view.burst.front_cavity_resonance()):
             chance, length_cm = view.burst.front_cavity_posterior()[peak], front_cavity_length_cm(peak.frequency_hz)
-            text = f"At {view.release_s:.3f} s: resonance {peak.frequency_hz:.0f} Hz ({chance:.0%}), cavity {length_cm:.1f} cm"
+            text = f"{view.release_s:.3f} s: {peak.frequency_hz:.0f} Hz (p {chance:.2f}), cavity {length_cm:.1f} cm"
         self.finding.setText(text)

@@ -73,7 +73,9 @@ class _Table(QTableView, Generic[Row]):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
 
     def show_groups(self, groups: dict[str, list[Row]]) -> None:
-        rows: list[Row | str] = [row for heading, members in groups.items() for row in (heading, *members)]
+        rows: list[Row | str] = []
+        for heading, members in groups.items():
+            rows += [heading, *members]
         if rows != self.content.rows:
             self.content.beginResetModel()
             self.content.rows = rows
@@ -105,11 +107,12 @@ def _unit(kind: MarkKind) -> str:
 
 class MarksTable(_Table[Pair]):
     def __init__(self, session: Session, book: PairBook) -> None:
-        headers = ("Marks in view", "Time (s)", "Manual", "Auto", "Auto − man.")
+        headers = ("Marks in view", "Time (s)", "Manual", "Auto", "Error")
         super().__init__(
             headers,
             self._cells,
-            "No marks in view. Click the spectrogram and press 1, 2 or 3 for a formant, R for a release, or Ctrl+P for a pulse.",
+            "No marks in view. Click the spectrogram, then press 1, 2 or 3 for a formant, "
+            "R for a release, or Ctrl+P for a pulse.",
         )
         self._session, self._book = session, book
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
@@ -117,6 +120,7 @@ class MarksTable(_Table[Pair]):
         session.changed.connect(lambda: self._settle.start())
         book.changed.connect(self.refresh)
         self.clicked.connect(self._choose)
+        self.setToolTip("Error is automatic minus manual. The automatic value never depends on your points.")
 
     def _cells(self, pair: Pair) -> list[str]:
         kind, places = pair.mark.kind, 0 if pair.mark.kind in FORMANT_KINDS else 4
@@ -149,14 +153,14 @@ class MarksTable(_Table[Pair]):
 
 class StatisticsTable(_Table[Summary]):
     def __init__(self, session: Session, book: PairBook) -> None:
-        headers = ("Whole study", "n", "Unpaired", "Bias", "SD", "MAE")
+        headers = ("Whole study", "n", "Missed", "Bias", "SD", "MAE")
         super().__init__(headers, self._cells, "The errors of the automatic values appear here as you mark.")
         self._session, self._book = session, book
         book.changed.connect(self.refresh)
         session.edited.connect(self.refresh)
         self.setToolTip(
             "Automatic minus manual, over all recordings. Marks are grouped by origin, because all but blind ones\n"
-            "agree with the program partly by construction. Unpaired marks have no automatic value near them."
+            "agree with the program partly by construction. Missed marks have no automatic value near them."
         )
 
     @staticmethod

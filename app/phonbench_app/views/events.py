@@ -49,7 +49,8 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
     draw_own(canvas, plot, own, colour)
     if not named:
         return
-    for row, events in enumerate((proposed, own)):
+    rows: list[Sequence[Landmark | Mark]] = [proposed, own]
+    for row, events in enumerate(rows):
         free_from_px = 0.0
         for event in events:
             name = SHORT_NAMES[event.kind]

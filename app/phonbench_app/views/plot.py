@@ -185,7 +185,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setPen(colours.rule)
             axis.setTextPen(colours.faint)
-            axis.setStyle(tickLength=4, maxTickLevel=1, maxTextLevel=1)
+            axis.setStyle(tickLength=4, maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=True)
             axis.setLabel(label or None, color=colours.faint)
 
     def changeEvent(self, event: QEvent) -> None:

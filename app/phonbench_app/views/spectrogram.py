@@ -109,7 +109,7 @@ class Spectrogram(TimePlot):
 
     def _stride(self, canvas: Canvas, apart_px: float) -> int:
         """Every so many 5 ms frames, so that those drawn are this far apart."""
-        return 2 ** max(
+        return 1 << max(
             round(math.log2(apart_px * self.editor.timeline.view.duration_s / 0.005 / canvas.rect.width())), 0
         )
 
@@ -140,8 +140,10 @@ class Spectrogram(TimePlot):
         for marks, sizes in ((others, (6, 4)), (own if len(own) > MOST_DISCS else [], (7, 5))):
             for kind in FORMANT_KINDS:
                 points = np.array([(m.time_s, m.frequency_hz) for m in marks if m.kind == kind]).reshape(-1, 2)
-                canvas.dots(*points.T, colours.ink, sizes[0])
-                canvas.dots(*points.T, colours.paper if marks is others else colours.colour_of(kind), sizes[1])
+                canvas.dots(points[:, 0], points[:, 1], colours.ink, sizes[0])
+                canvas.dots(
+                    points[:, 0], points[:, 1], colours.paper if marks is others else colours.colour_of(kind), sizes[1]
+                )
         if len(own) > MOST_DISCS:
             own = [mark for mark in own if self.is_active(mark)]
         paired = self._book.in_view() if "formants" in self.session.subjects_shown() else []

@@ -75,7 +75,7 @@ class CursorSpectrum(_SpectrumPlot):
         if not self._spectra or not self.session.editor:
             return
         colours, floor_db = canvas.theme, self.y_range[0]
-        curves = {
+        curves: dict[str, tuple[Spectrum, Colour]] = {
             "DFT": (self._spectra.dft, translucent(colours.faint, 0.75)),
             "averaged": (self._spectra.averaged, colours.ink),
         }
@@ -117,7 +117,7 @@ class BurstSpectrum(_SpectrumPlot):
             t for t in proposed_s if near.start_s < t < near.end_s and all(abs(t - own) > 0.04 for own in own_s)
         ]
         nearest = sorted(times_s, key=lambda time_s: abs(time_s - cursor_s))[:1]
-        requests = {0: Request(burst_view, (editor.audio, time_s, session.choices.formants)) for time_s in nearest}
+        requests = dict(enumerate(Request(burst_view, (editor.audio, t, session.choices.formants)) for t in nearest))
         self.view = session.fetch("burst", requests).get(0)
         self.show_spectrum(
             (id(self.view), self.front_cm, self.tract_cm), 8000, self.view and self.view.burst.spectrum, 70

@@ -15,7 +15,7 @@ from phonbench_app.views.plot import Canvas, Plot
 from phonbench_app.views.theme import translucent
 
 GRIP_PX, DRAG_FROM_PX, LANE_PX = 7, 4, 17
-IDLE_HINT = "Click to place the cursor, drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
+IDLE_HINT = "Click or drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
 Value = TypeVar("Value")
 
 

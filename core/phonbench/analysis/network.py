@@ -6,12 +6,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import phonbench_resources
 from phonbench.records import Floats
+
+MODELS = Path(phonbench_resources.__file__).parent / "models"
 
 
 def forward(weights: Mapping[str, Any], dilations: Sequence[int], features: Any) -> Any:
@@ -41,8 +44,7 @@ class Network:
 
     @cached_property
     def weights(self) -> dict[str, Floats]:
-        path = resources.files("phonbench_resources") / "models" / f"{self.name}.npz"
-        with path.open("rb") as file, np.load(file) as stored:
+        with np.load(MODELS / f"{self.name}.npz") as stored:
             return {name: stored[name].astype(np.float32) for name in stored}
 
     def __call__(self, features: Floats) -> Floats:

@@ -91,7 +91,7 @@ def _sides(*paths: Path) -> list[Side]:
     if all("file" in table.columns for table in tables):
         full = [
             {
-                name: os.path.abspath(path.parent / name.replace("\\", "/"))
+                name: os.path.realpath(path.parent / name.replace("\\", "/"))
                 for name in table["file"].drop_nulls().unique()
             }
             for path, table in zip(paths, tables, strict=True)

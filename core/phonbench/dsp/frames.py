@@ -39,7 +39,7 @@ def power_spectra(frames: Floats, window: Floats, fft_size: int) -> Floats:
 
 
 def decibels(power: Floats) -> Floats:
-    return 10 * np.log10(power + TINY_POWER)
+    return np.asarray(10 * np.log10(power + TINY_POWER))
 
 
 def running_max(values: Floats, reach: int) -> Floats:

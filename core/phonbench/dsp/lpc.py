@@ -6,7 +6,7 @@ Arrays here have frames along their last axis, so that the processor works on ma
 import numpy as np
 
 from phonbench.dsp.compiled import compiled
-from phonbench.dsp.frames import TINY_POWER
+from phonbench.dsp.frames import TINY_POWER, decibels
 from phonbench.records import Floats
 
 BATCH_FRAMES = 32
@@ -60,7 +60,7 @@ def envelopes_db(coefficients: Floats, radians: Floats) -> Floats:
     phases = np.outer(np.arange(len(coefficients)), radians)
     rows = coefficients.T.astype(np.float32)
     real, imaginary = rows @ np.cos(phases).astype(np.float32), rows @ np.sin(phases).astype(np.float32)
-    return -10 * np.log10(real * real + imaginary * imaginary + TINY_POWER)
+    return -decibels(real * real + imaginary * imaginary)
 
 
 @compiled

@@ -37,7 +37,7 @@ def _pairs(reference: Side, other: Side) -> Pairs:
     measures = [name for name in shared if has_unit(name) and name not in NOT_MEASURES]
     measures = [name for name in measures if not name.endswith(("_low_hz", "_high_hz"))]
     if "id" in shared and (measures or "time_s" in shared):
-        keys = [name for name in ("id", "offset_s", "offset_ms") if name in shared]
+        keys: list[str] = [name for name in ("id", "offset_s", "offset_ms") if name in shared]
         joined = _keyed(reference, keys).join(_keyed(other, keys), keys, "full", suffix=":other", nulls_equal=True)
         for measure in measures or ["time_s"]:
             yield measure, joined[measure].to_numpy(), joined[f"{measure}:other"].to_numpy()

@@ -39,7 +39,7 @@ def tokens_from_phones(tier: Tier, recording: str, kinds: Collection[TokenKind])
             middle_s = (phone.start_s + phone.end_s) / 2
             found.append(replace(whole, kind="vowel", time_s=middle_s, consonant=before, context=label))
         for token in found:
-            if token.kind in kinds:
+            if token.kind and token.kind in kinds:
                 time_s = round(token.time_s or 0.0, 6)
                 name = f"{recording}:{speaker}" if speaker else recording
                 yield replace(token, id=token_id(name, time_s, token.kind), time_s=time_s)

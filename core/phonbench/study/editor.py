@@ -72,7 +72,7 @@ class Editor:
         self.study.note_seen(self.recording, self.judge, subjects)
 
     def select(self, mark: Mark | None) -> None:
-        self.selected_id = mark and mark.id
+        self.selected_id = mark.id if mark else None
         if mark:
             self.timeline.place_cursor(mark.time_s, mark.frequency_hz)
         self._changed()
@@ -227,7 +227,7 @@ class Editor:
             elif token is None and mark.kind in TOKEN_KINDS:
                 token = Token(token_id(self.recording, mark.time_s, mark.kind), mark.kind, mark.time_s)
                 items.append(replace_field(token, marked_by=self.judge))
-            items.append(replace(mark, token=token and token.id))
+            items.append(replace(mark, token=token.id if token else None))
         self._do(Edit(title, self.recording, self.judge, (*removed, *made), tuple(items)))
 
     def _do(self, edit: Edit) -> None:

@@ -130,7 +130,7 @@ def _with_regions(request: Request[FormantTrack]) -> tuple[FormantTrack, "Region
     from phonbench.analysis.formants.regions import Regions
 
     track = request()
-    return track, track.posteriors and Regions.of(track.posteriors)
+    return track, Regions.of(track.posteriors) if track.posteriors else None
 
 
 def _roots(audio: Recording, block: Span, settings: LpcSettings) -> "Roots":

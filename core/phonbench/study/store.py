@@ -46,7 +46,7 @@ File = TypeVar("File", RecordingFile, MarksFile)
 
 
 def _edited(items: list[Item], kind: type[Item], edit: Edit) -> list[Item]:
-    added = [item for item in edit.added if isinstance(item, kind)]
+    added: list[Item] = [item for item in edit.added if isinstance(item, kind)]
     gone = {item.id for item in (*edit.removed, *added) if isinstance(item, kind)}
     return sorted([item for item in items if item.id not in gone] + added, key=lambda item: (item.time_s or 0, item.id))
 
@@ -93,7 +93,7 @@ class Store:
         file.apply(Edit("", "", ""))  # puts a file that was edited by hand in time order
         # A file belongs where it lies, so that a recording or a judge can be renamed along with its files.
         file.recording = blank.recording
-        if isinstance(file, MarksFile):
+        if isinstance(file, MarksFile) and isinstance(blank, MarksFile):
             file.judge = blank.judge
         return file
 

@@ -6,7 +6,7 @@ from phonbench.records import Span
 
 NARROWEST_S = 0.002
 FIRST_VIEW_S = 10.0
-TOKEN_VIEW = Span(-0.12, 0.22)
+TOKEN_VIEW = Span(-0.07, 0.23)
 
 
 class Timeline:

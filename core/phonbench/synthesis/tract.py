@@ -52,7 +52,7 @@ class Tract:
     def __init__(self, formants_hz: Floats, gestures: Gestures, voice: Voice, rng: np.random.Generator) -> None:
         self.formants_hz, self.gestures, self.voice, self.rng = formants_hz, gestures, voice, rng
         self.length_ms = len(formants_hz)
-        bandwidths_hz = voice.bandwidth_scale * (np.array([42, 35, 35, 60]) + [0.025, 0.03, 0.05, 0.045] * formants_hz)
+        bandwidths_hz = voice.bandwidth_scale * (np.array([42, 35, 35, 60]) + formants_hz * [0.025, 0.03, 0.05, 0.045])
         for formant, log_sd in enumerate((0.25, 0.3, 0.4, 0.35)):
             bandwidths_hz[:, formant] *= self.varied(1, log_sd) * self.drift(log_sd, 130)
         self.bandwidths_hz = bandwidths_hz + gestures.spread[:, None] * [self.varied(200, 0.4), 70, 50, 30]
@@ -61,7 +61,7 @@ class Tract:
         return typical * float(np.exp(log_sd * self.voice.variability * self.rng.standard_normal()))
 
     def drift(self, log_sd: float, period_ms: float) -> Floats:
-        return np.exp(log_sd * self.voice.variability * wander(self.length_ms, period_ms, self.rng))
+        return np.asarray(np.exp(log_sd * self.voice.variability * wander(self.length_ms, period_ms, self.rng)))
 
     def above_f4(self, samples: Floats) -> Floats:
         """Poles as dense as a uniform tube's fill the band, which keeps the lower formants' levels natural."""

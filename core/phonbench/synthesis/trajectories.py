@@ -33,7 +33,7 @@ def formant_trajectories(gestures: Gestures, voice: Voice, rng: np.random.Genera
 
 def _turning_points(gestures: Gestures, voice: Voice, rng: np.random.Generator) -> tuple[Floats, Floats]:
     def strayed(formants_hz: Floats, share: float = 1.0) -> Floats:
-        return formants_hz * np.exp(share * voice.variability * TARGET_LOG_SD * rng.standard_normal(3))
+        return np.asarray(formants_hz * np.exp(share * voice.variability * TARGET_LOG_SD * rng.standard_normal(3)))
 
     targets: dict[int, Floats] = {}
     for index, segment in enumerate(gestures.segments):

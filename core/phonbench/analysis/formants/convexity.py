@@ -21,9 +21,9 @@ BIN_HZ = RATE_HZ / FFT_SIZE
 WINDOWS = round(HMM_STEP_S * RATE_HZ / AVERAGED_STEP)
 RHO = 0.88  # §4.2.2
 # Mean and SD for F1–F3 in the audible frames of synthetic speech, as `python -m training thesis-prior` prints them.
-FREQUENCY_HZ = ((530, 180), (1680, 560), (2900, 520))
-AMPLITUDE_DB = ((-11.0, 4.0), (-28.0, 10.0), (-37.0, 10.0))
-CONVEXITY = ((3.0, 2.0), (3.0, 2.5), (2.5, 2.5))
+FREQUENCY_HZ = ((509.3, 161.1), (1659.1, 486.1), (2764.4, 484.9))
+AMPLITUDE_DB = ((-9.9, 3.8), (-21.2, 8.4), (-32.4, 11.3))
+CONVEXITY = ((4.0, 2.8), (4.1, 2.5), (2.7, 2.3))
 
 
 def _lifter() -> Floats:

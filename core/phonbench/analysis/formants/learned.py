@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import msgspec
 import numpy as np
 
 from phonbench.analysis.formants import front_end
 from phonbench.analysis.formants.hmm import Evidence, gauss_markov, track_with
 from phonbench.analysis.formants.states import FORMANT_STATES, STATE_COUNT
 from phonbench.analysis.formants.track import FormantTrack
-from phonbench.analysis.network import sigmoid
+from phonbench.analysis.network import MODELS, sigmoid
 from phonbench.analysis.settings import LpcSettings
 from phonbench.audio import Recording
 from phonbench.dsp.frames import running_max
@@ -24,18 +25,32 @@ STEADY_REACH_FRAMES, STEADY_DB, UNSTEADY_DB = 4, 6.0, 16.0
 
 
 @dataclass(frozen=True)
-class LearnedModel:
-    """The chains find the tract's resonances. A phonetician marks the spectral peak that a resonance makes.
+class Calibration:
+    """The chains find the tract's resonances, but a phonetician marks the spectral peak that a resonance makes.
 
-    The fields say, for F1–F3, how the one becomes the other. Distances are in states.
+    These say, for F1–F3, how the one becomes the other. Distances are in states.
     """
 
-    peak_pull: tuple[float, float, float] = (2.5, 3.0, 1.0)
-    peak_reach: tuple[float, float, float] = (3.0, 2.0, 1.5)
-    shift: tuple[float, float, float] = (0.0, -0.3, -0.5)
-    steady_scatter: tuple[float, float, float] = (0.3, 0.35, 0.35)
-    # Near releases two trained judges differ by an SD of 36, 47 and 55 Hz (Hasegawa-Johnson 1996, table 3.1).
+    peak_pull: tuple[float, float, float]
+    peak_reach: tuple[float, float, float]
+    shift: tuple[float, float, float]
+    steady_scatter: float
+    # Not fitted: near releases two trained judges differ by an SD of 36, 47 and 55 Hz (Hasegawa-Johnson 1996,
+    # table 3.1), which is about this many states.
     unsteady_scatter: tuple[float, float, float] = (2.5, 1.5, 1.2)
+
+
+UNCALIBRATED = Calibration((0, 0, 0), (0.1, 0.1, 0.1), (0, 0, 0), 0.01, (0.01, 0.01, 0.01))
+
+
+@cache
+def shipped_calibration() -> Calibration:
+    return msgspec.json.decode((MODELS / "formants.json").read_bytes(), type=Calibration)
+
+
+@dataclass(frozen=True)
+class LearnedModel:
+    calibration: Calibration
 
     def transitions(self, formant: int) -> Floats:
         return _transitions(formant)
@@ -61,18 +76,17 @@ class LearnedModel:
         mixed = np.clip(1 / np.einsum("ij,ij->i", own, own) / VAGUE_STATES, LEAST_MIXED, MOST_MIXED)[:, None]
         posterior = posterior + mixed * (own - posterior)
         # Each state's probability moves to the peaks within its own reach, so one mode never robs another.
-        appeal = np.exp((self.peak_pull[formant] * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12))
-        reach = _kernel(formant, self.peak_reach[formant], self.shift[formant], heavy=False)
+        appeal = np.exp(
+            (self.calibration.peak_pull[formant] * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12)
+        )
+        reach = _kernel(formant, self.calibration.peak_reach[formant], self.calibration.shift[formant], heavy=False)
         pulled = appeal * ((posterior / (appeal @ reach.T)) @ reach)
         assert evidence.levels_db is not None
         swing_db = sum(running_max(sign * evidence.levels_db, STEADY_REACH_FRAMES) for sign in (1, -1))
         unsteady = np.clip((swing_db - STEADY_DB) / (UNSTEADY_DB - STEADY_DB), 0, 1)[:, None]
-        result: Floats = (pulled * (1 - unsteady)) @ _kernel(formant, self.steady_scatter[formant])
-        result += (pulled * unsteady) @ _kernel(formant, self.unsteady_scatter[formant])
+        result: Floats = (pulled * (1 - unsteady)) @ _kernel(formant, self.calibration.steady_scatter)
+        result += (pulled * unsteady) @ _kernel(formant, self.calibration.unsteady_scatter[formant])
         return result
-
-
-UNCALIBRATED = LearnedModel((0, 0, 0), (0.1, 0.1, 0.1), (0, 0, 0), (0.01, 0.01, 0.01), (0.01, 0.01, 0.01))
 
 
 def _states(formant: int) -> Floats:
@@ -101,4 +115,4 @@ def _kernel(formant: int, scale: float, shift: float = 0.0, *, heavy: bool = Tru
 def track(
     audio: Recording, span: Span, *, settings: LpcSettings | None = None, pins: Sequence[Pin] = ()
 ) -> FormantTrack:
-    return track_with(LearnedModel(), audio, span, pins)
+    return track_with(LearnedModel(shipped_calibration()), audio, span, pins)

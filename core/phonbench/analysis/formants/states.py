@@ -14,7 +14,7 @@ FORMANT_STATES = (slice(0, 80), slice(28, 132), slice(64, 144))  # to 1520 Hz, 4
 
 
 def state_to_hz(states: Floats) -> Floats:
-    return (LOWEST_HZ + KNEE_HZ) * np.exp(_STEP * states) - KNEE_HZ
+    return np.asarray((LOWEST_HZ + KNEE_HZ) * np.exp(_STEP * states) - KNEE_HZ)
 
 
 def hz_to_state(frequencies_hz: Floats) -> Floats:

@@ -19,10 +19,10 @@ from phonbench.records import Floats, Integers, Landmark, Pin, Span
 
 CANDIDATES = 7
 NOMINAL_HZ = np.array([550.0, 1600.0, 2700.0])
-# The thesis names the costs but not their weights. These gave the least error on synthetic speech.
-BANDWIDTH_COST_PER_HZ = 0.002
+# The thesis names the costs but not their weights. Of 16 settings tried on synthetic speech, these erred least.
+BANDWIDTH_COST_PER_HZ = 0.001
 DEVIATION_COST = 1.0  # for each multiple of the nominal frequency
-JUMP_COST = 8.0  # for a change by the whole frequency, in a steady sound
+JUMP_COST = 3.0  # for a change by the whole frequency, in a steady sound
 LEVEL_CHANGE_DB = 2.0  # a change in level of this much between frames halves the cost of a jump
 MARGIN_S = 1.0
 

@@ -36,7 +36,7 @@ class Detector:
         first, length = (frames.start - margin) * front_end.STEP, (count + 2 * margin - 1) * front_end.STEP
         scores = front_end.NETWORK(front_end.features(audio.read(first, length, front_end.RATE_HZ)))
         self._scores = dict(zip(front_end.KINDS, scores.T.astype(float), strict=False))
-        self._times_s = (frames.start + np.arange(count)) * front_end.STEP_S
+        self._times_s: Floats = (frames.start + np.arange(count)) * front_end.STEP_S
 
     @cached_property
     def pulses_s(self) -> Floats:
@@ -44,13 +44,15 @@ class Detector:
 
     @cached_property
     def sure_releases_s(self) -> Floats:
-        return self._times_s[self._scores["stop_release"] > 0]
+        return np.asarray(self._times_s[self._scores["stop_release"] > 0])
 
     def search(self, above_p: float = FOUND_ABOVE_P) -> list[Landmark]:
         landmarks = []
         for kind, scores in self._scores.items():
             peaks = np.flatnonzero((scores == running_max(scores, APART_FRAMES)) & (sigmoid(scores) > above_p))
-            landmarks += [Landmark(self._refined(kind, scores, k), kind, float(sigmoid(scores[k]))) for k in peaks]
+            landmarks += [
+                Landmark(self._refined(kind, scores, k), kind, float(sigmoid(scores[k]))) for k in peaks.tolist()
+            ]
         start_s, end_s = self.span
         return sorted((mark for mark in landmarks if start_s <= mark.time_s < end_s), key=lambda mark: mark.time_s)
 

@@ -97,7 +97,7 @@ class Located:
     @cached_property
     def burst(self) -> Burst:
         audio, track, onset = self.around.audio, self.around.formants, self.voice_onset
-        spectrum = burst_spectrum(audio, self.landmark_s, onset and onset.time_s)
+        spectrum = burst_spectrum(audio, self.landmark_s, onset.time_s if onset else None)
         return Burst(spectrum, float(track.at(np.array([self.landmark_s + F2_AFTER_S]), track.values_hz)[0, 1]))
 
 

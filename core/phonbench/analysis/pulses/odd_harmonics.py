@@ -76,5 +76,5 @@ def pulses_from(audio: Recording, periods: Periods, span: Span) -> Floats:
         for peak, reach in zip(peaks.tolist(), reaches.tolist(), strict=True)
         if upright[max(peak - reach, 0) : peak + reach].argmax() == min(peak, reach)
     ]
-    times_s = (first + np.array(kept, float)) / RATE_HZ
+    times_s: Floats = (first + np.array(kept, float)) / RATE_HZ
     return times_s[span.holds(times_s) & audio.span.holds(times_s)]
