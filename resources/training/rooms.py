@@ -83,8 +83,13 @@ def recorded(samples: Floats, rng: np.random.Generator, *, harshness: float = 1.
 def not_speech(rng: np.random.Generator) -> Floats:
     """A second or so of noise, a tone or a sweep, which may start and stop."""
     length = int(rng.uniform(0.6, 1.6) * RATE_HZ)
-    if rng.random() < 0.5:
+    if rng.random() < 0.6:
         samples = noisy(rng.standard_normal(length), -60, rng.uniform(-9, 3), rng)
+        if rng.random() < 0.6:  # a narrow band of noise is nearly periodic
+            centre_hz, width_hz = np.exp(rng.uniform(np.log([30, 60]), np.log([2000, 800])))
+            samples = noisy(
+                resonate(resonate(samples, centre_hz, width_hz), centre_hz, 2 * width_hz), rng.uniform(30, 90), 0, rng
+            )
     else:
         sweep = np.geomspace(1, rng.choice([1, 1, rng.uniform(0.5, 2)]), length)
         frequency_hz = np.exp(rng.uniform(np.log(50), np.log(3500))) * sweep

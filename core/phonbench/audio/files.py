@@ -56,7 +56,7 @@ class FileRecording(Recording):
             raise InputError(f"{path}: its sampling rate is {self.rate_hz} Hz, and only 8 to 192 kHz is supported")
         if not 1 <= channel <= self.channel_count:
             raise InputError(f"{path}: there is no channel {channel}; it has {self.channel_count}")
-        if self._sound.format in ("MP3", "OGG"):
+        if not self._sound.subtype.startswith(("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW")):
             self._sound = self._decoded()
         self.length = self._readable_length()
         if not self.length:
@@ -66,7 +66,7 @@ class FileRecording(Recording):
             self.warning = f"{path}: the file is cut short; using the {self.duration_s:.3f} s that are there"
 
     def _decoded(self) -> soundfile.SoundFile:
-        """Lossy formats do not seek to the sample, so they are decoded once, onto disk."""
+        """Lossy encodings do not all seek to the sample, so they are decoded once, onto disk."""
         scratch = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the recording
         while len(block := self._sound.read(1 << 18, dtype="float32")):
             scratch.write(block.tobytes())

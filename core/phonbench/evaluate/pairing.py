@@ -32,10 +32,16 @@ def compare_tables(reference: Side, other: Side) -> pl.DataFrame:
     return pl.DataFrame(rows, {"measure": pl.String, **STATISTICS})
 
 
+def _measures(side: Side) -> list[str]:
+    names = [name for name in side.table.columns if has_unit(name) and name not in NOT_MEASURES]
+    return [name for name in names if not name.endswith(("_low_hz", "_high_hz"))]
+
+
 def _pairs(reference: Side, other: Side) -> Pairs:
     shared = [name for name in reference.table.columns if name in other.table.columns]
-    measures = [name for name in shared if has_unit(name) and name not in NOT_MEASURES]
-    measures = [name for name in measures if not name.endswith(("_low_hz", "_high_hz"))]
+    ours, theirs = _measures(reference), _measures(other)
+    if not (measures := [name for name in ours if name in theirs]) and ours and theirs:
+        raise InputError(f"{reference.name} and {other.name} have no measure in common")
     if "id" in shared and (measures or "time_s" in shared):
         keys: list[str] = [name for name in ("id", "offset_s", "offset_ms") if name in shared]
         joined = _keyed(reference, keys).join(_keyed(other, keys), keys, "full", suffix=":other", nulls_equal=True)

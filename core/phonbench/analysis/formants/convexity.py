@@ -4,6 +4,7 @@ A formant is judged by the amplitude and the convexity of the time-averaged spec
 """
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -47,6 +48,8 @@ def amplitude_and_convexity(audio: Recording, frames: range) -> tuple[Floats, Fl
 
 
 class ConvexityModel:
+    memory_s: ClassVar[float] = 1.5
+
     def transitions(self, formant: int) -> Floats:
         return gauss_markov(STATES_HZ[FORMANT_STATES[formant]], *FREQUENCY_HZ[formant], RHO)
 

@@ -4,19 +4,18 @@ What a spectrum says about each state comes from an output model, which is a sep
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from phonbench.analysis.formants.bands import ordered, summarise
-from phonbench.analysis.formants.pins import PIN_REACH_S, pinned_likelihoods
+from phonbench.analysis.formants.pins import PIN_REACH_S, away_from, hold_to, pinned_likelihoods
 from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE_COUNT
 from phonbench.analysis.formants.track import STEP_S, FormantTrack, Posteriors, frame_times_s
 from phonbench.audio import Recording
 from phonbench.dsp.compiled import compiled
 from phonbench.records import Floats, Pin, Span
 
-MEMORY_S = 0.3  # evidence further away than this moves no value by a hertz
 UNLIKELY = 1e-7  # no likelihood or transition is smaller, so a chain can always recover
 
 
@@ -30,6 +29,8 @@ class Evidence(NamedTuple):
 
 
 class FormantModel(Protocol):
+    memory_s: ClassVar[float]  # evidence further away than this moves no value by a hertz
+
     def transitions(self, formant: int) -> Floats:
         """p(next state | state) for formant 0, 1 or 2, with rows that sum to 1."""
 
@@ -91,7 +92,7 @@ def _propagate(weights: Floats, matrix: Floats, result: Floats) -> None:
 def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence[Pin] = ()) -> FormantTrack:
     """Posterior medians and bands on the span's 5 ms frames, interpolated from the chains' 10 ms steps."""
     times_s = frame_times_s(audio.frames_in(span, STEP_S))
-    margin_s = MEMORY_S + (2 * PIN_REACH_S if pins else 0)
+    margin_s = model.memory_s + (2 * PIN_REACH_S if pins else 0)
     inside = audio.frames_in(span.widened(margin_s), HMM_STEP_S)
     frames = range(inside.start, max(inside.stop, inside.start) + 1)
     steps_s, evidence = frame_times_s(frames, HMM_STEP_S), model.evidence(audio, frames)
@@ -102,11 +103,12 @@ def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence
 
     if pins:
         pinned = pinned_likelihoods(evidence.likelihoods, evidence.peakiness, steps_s, pins, decoded)
-        evidence = evidence._replace(likelihoods=pinned)
+        evidence = evidence._replace(likelihoods=pinned, peakiness=away_from(pins, steps_s, evidence.peakiness))
     probabilities = np.zeros((len(steps_s), 3, STATE_COUNT), np.float32)
     for formant, states in enumerate(FORMANT_STATES):
         posterior = decoded(formant, evidence.likelihoods[formant])
         probabilities[:, formant, states] = model.calibrated(formant, posterior, evidence)
+    hold_to(pins, steps_s, probabilities)
     kept = slice(*np.searchsorted(steps_s, span.widened(1.5 * HMM_STEP_S)))
     steps_s, probabilities = steps_s[kept], probabilities[kept]
     ordered(probabilities)

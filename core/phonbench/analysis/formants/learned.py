@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import ClassVar
 
 import msgspec
 import numpy as np
@@ -51,6 +52,7 @@ def shipped_calibration() -> Calibration:
 @dataclass(frozen=True)
 class LearnedModel:
     calibration: Calibration
+    memory_s: ClassVar[float] = 0.3
 
     def transitions(self, formant: int) -> Floats:
         return _transitions(formant)

@@ -13,8 +13,8 @@ STEP = 16
 CELLS = 4  # the network answers for every 0.5 ms
 LPC_ORDER, LPC_WINDOW, LPC_STEP = 10, 224, 32
 LEVEL_FRAMES = 13
-REACH_FRAMES = 200  # level and polarity are judged over this many frames on either side
-EDGE_FRAMES = REACH_FRAMES + 16
+LEVEL_REACH, POLARITY_REACH = 200, 450  # frames on either side
+EDGE_FRAMES = POLARITY_REACH + 16
 INPUTS = 3 * STEP + 2
 # For each cell the cosine and sine of the glottal phase and the score of a closure; then the score of voicing.
 COSINE, SINE, CLOSURE, VOICED = slice(0, CELLS), slice(CELLS, 2 * CELLS), slice(2 * CELLS, 3 * CELLS), 3 * CELLS
@@ -32,14 +32,14 @@ def features(samples: Floats) -> Floats:
     wave, residual = samples.reshape(-1, STEP), _residual(emphasised, levinson(lags, 1e-4)).reshape(-1, STEP)
 
     powers = [smoothed(np.einsum("ij,ij->i", part, part) / STEP, LEVEL_FRAMES) for part in (wave, residual)]
-    loudest = [running_max(power, REACH_FRAMES) + TINY_POWER for power in powers]
+    loudest = [running_max(power, LEVEL_REACH) + TINY_POWER for power in powers]
     shares = [power / most + 1e-8 for power, most in zip(powers, loudest, strict=True)]
     wave = wave / (np.sqrt(shares[0]) * np.sqrt(loudest[0]))[:, None]
     residual /= (np.sqrt(shares[1]) * np.sqrt(loudest[1]))[:, None]
     # Closures make the residual's largest spikes, which point up when the waveform is upright.
     skew = np.einsum("ij,ij,ij->i", residual, residual, residual) * np.sqrt(powers[0], dtype=float)
-    total = np.cumsum(np.pad(skew, (REACH_FRAMES + 1, REACH_FRAMES)))
-    upright = np.where(total[2 * REACH_FRAMES + 1 :] > total[: len(skew)], np.float32(1), np.float32(-1))
+    total = np.cumsum(np.pad(skew, (POLARITY_REACH + 1, POLARITY_REACH)))
+    upright = np.where(total[2 * POLARITY_REACH + 1 :] > total[: len(skew)], np.float32(1), np.float32(-1))
 
     kept = slice(EDGE_FRAMES, -EDGE_FRAMES)
     rows = np.empty((len(wave) - 2 * EDGE_FRAMES, INPUTS), np.float32)

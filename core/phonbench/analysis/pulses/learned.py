@@ -10,9 +10,10 @@ from phonbench.records import Floats, Span
 
 CELL_S = front_end.STEP / front_end.CELLS / front_end.RATE_HZ
 ROW_S = front_end.STEP / front_end.RATE_HZ
-SETTLING_S = 0.05  # a cycle that starts before the span must be seen whole
-CLOSED_ABOVE_P = 0.5
-TROUGH_REACH = 8  # samples, or 1 ms
+LONGEST_CREAK_S, SHORTEST_RUN_S = 0.03, 0.02
+SETTLING_S = 0.1  # enough of a run that starts outside the span must be seen to judge it
+CLOSED_ABOVE_P = 0.6
+TROUGH_REACH, TROUGH_SLIDE = 8, 6  # samples: the lowest point within 1 ms, and on downhill from there
 
 
 def candidates(audio: Recording, span: Span) -> tuple[Floats, Floats]:
@@ -32,7 +33,11 @@ def candidates(audio: Recording, span: Span) -> tuple[Floats, Floats]:
 
 def find_pulses(audio: Recording, span: Span) -> Floats:
     times_s, closed_p = candidates(audio, span)
-    return times_s[(closed_p > CLOSED_ABOVE_P) & span.holds(times_s) & audio.span.holds(times_s)]
+    times_s = times_s[(closed_p > CLOSED_ABOVE_P) & audio.span.holds(times_s)]
+    # One or two alone are a click or a burst.
+    runs = np.split(times_s, np.flatnonzero(np.diff(times_s) > LONGEST_CREAK_S) + 1)
+    times_s = np.concatenate([[], *(run for run in runs if len(run) >= 3 and run[-1] - run[0] >= SHORTEST_RUN_S)])
+    return times_s[span.holds(times_s)]
 
 
 @compiled
@@ -41,11 +46,14 @@ def _on_troughs(positions: Floats, upright: Floats) -> Floats:
     moved = positions.copy()
     for index, position in enumerate(positions):
         first = round(position) - TROUGH_REACH
-        stretch = upright[max(first, 0) : first + 2 * TROUGH_REACH + 1]
-        lowest = stretch.argmin()
-        if first >= 0 and 0 < lowest < len(stretch) - 1 and stretch[lowest] < 0:
-            before, here, after = stretch[lowest - 1], stretch[lowest], stretch[lowest + 1]
-            moved[index] = first + lowest + 0.5 * (before - after) / (before - 2 * here + after)
+        if not TROUGH_SLIDE < first < len(upright) - 2 * TROUGH_REACH - TROUGH_SLIDE - 2:
+            continue
+        lowest = first + upright[first : first + 2 * TROUGH_REACH + 1].argmin()
+        for _ in range(TROUGH_SLIDE):
+            lowest += upright[lowest - 1 : lowest + 2].argmin() - 1
+        before, here, after = upright[lowest - 1], upright[lowest], upright[lowest + 1]
+        if here < min(before, after):
+            moved[index] = lowest + 0.5 * (before - after) / (before - 2 * here + after)
     return moved
 
 

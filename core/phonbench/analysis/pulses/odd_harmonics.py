@@ -18,8 +18,8 @@ STEP = 40
 STEP_S = STEP / RATE_HZ
 LENGTHS = np.unique(np.geomspace(2 * RATE_HZ / 550, 2 * RATE_HZ / 60, 110).round().astype(int))
 HARMONICS = np.arange(1, 9)
-NEARLY_BEST = 0.06  # four periods also have no odd harmonics, so the shortest length this near the best one wins
-VOICED_BELOW = 0.15
+NEARLY_BEST = 0.04  # four periods also have no odd harmonics, so the shortest length this near the best one wins
+VOICED_BELOW, STEADY_WITHIN = 0.14, 0.07
 QUIETEST_DB = -35.0  # relative to the loudest frame nearby
 NEARBY_FRAMES = 100
 
@@ -48,7 +48,7 @@ def track_periods(audio: Recording, span: Span) -> Periods:
     odd_share = (power[:, ::2].sum(axis=1) + TINY_POWER) / (power.sum(axis=1) + TINY_POWER)
     # A length whose harmonics miss most of the sound proves nothing.
     energy = stretches[:, longest // 2 - STEP : longest // 2 + STEP].var(axis=1)
-    odd_share[2 * power.sum(axis=1) / LENGTHS**2 < 0.15 * energy[:, None]] = 1
+    odd_share[2 * power.sum(axis=1) / LENGTHS**2 < 0.06 * energy[:, None]] = 1
     dips = np.pad(odd_share, ((0, 0), (1, 1)), constant_values=1)
     dips = (odd_share <= dips[:, :-2]) & (odd_share <= dips[:, 2:])
     best = (dips & (odd_share <= odd_share.min(axis=1, keepdims=True) + NEARLY_BEST)).argmax(axis=1)
@@ -56,7 +56,10 @@ def track_periods(audio: Recording, span: Span) -> Periods:
     share, harmonics = odd_share[frame, best], np.sort(power[frame, :, best], axis=1)
     loud = energy > running_max(energy, NEARBY_FRAMES) * 10 ** (QUIETEST_DB / 10)
     pure_tone = harmonics[:, -2] < 2e-3 * harmonics[:, -1]
-    steady = np.convolve((share < VOICED_BELOW) & loud & ~pure_tone, np.ones(7), "full")[3:-3] >= 4
+    # Noise has a good length now and then, but not the same one frame after frame.
+    held = np.abs(np.diff(np.log(LENGTHS[best]), prepend=0)) < STEADY_WITHIN
+    steady = np.convolve((share < VOICED_BELOW) & held & loud & ~pure_tone, np.ones(11), "full")[5:-5] >= 7
+    steady = running_max(steady.astype(float), 2).astype(bool) & (share < 2 * VOICED_BELOW)
     return Periods((frames.start + frame) * STEP_S, LENGTHS[best] / 2 / RATE_HZ, share, steady & loud)
 
 

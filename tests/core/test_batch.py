@@ -1,0 +1,105 @@
+import os
+
+import numpy as np
+import pytest
+import soundfile
+
+import phonbench
+from phonbench import cache, jobs
+from phonbench.analysis.methods import FORMANTS, Method
+from phonbench.study.study import Study
+from support import audio_of, saved, spoken
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Every call of an analysis method."""
+    calls, run = [], Method.__call__
+    monkeypatch.setattr(Method, "__call__", lambda *args, **options: calls.append(args[0]) or run(*args, **options))
+    return calls
+
+
+def test_blocks_join_into_the_track_of_the_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "BLOCK_S", 0.4)
+    soundfile.write(tmp_path / "a.wav", spoken().samples, 16000, "FLOAT")
+    progress = []
+    table = phonbench.formants(tmp_path).collect(phonbench.Monitor(progress=progress.append))
+    whole = FORMANTS["learned"](audio_of(spoken()), audio_of(spoken()).span)
+    np.testing.assert_array_equal(table["time_s"], whole.times_s)
+    np.testing.assert_allclose(table.select("f1_hz", "f2_hz", "f3_hz"), whole.values_hz, atol=1)
+    assert progress == pytest.approx([0.25, 0.5, 0.75, 1])
+
+
+def test_a_repeat_is_served_from_the_cache(tmp_path, runs):
+    saved(tmp_path / "a.wav")
+    assert phonbench.formants(tmp_path).collect().equals(phonbench.formants(tmp_path).collect())
+    assert len(runs) == 1
+
+
+def test_a_changed_recording_setting_or_model_is_never_served_from_the_cache(tmp_path, runs, monkeypatch):
+    def run(**options):
+        before = len(runs)
+        phonbench.formants(path, method="lpc", **options).collect()
+        return len(runs) - before
+
+    soundfile.write(path := tmp_path / "a.wav", np.stack([spoken().samples] * 2, axis=1), 16000)
+    assert (run(channel=1), run(channel=1), run(channel=2), run(channel=1, lpc=phonbench.LpcSettings(12))) == (
+        1,
+        0,
+        1,
+        1,
+    )
+    status, data = path.stat(), bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))  # the same size and date
+    assert run(channel=1) == 1
+    monkeypatch.setattr(cache, "program_digest", lambda: "another model")
+    assert run(channel=1) == 1
+
+
+def test_the_programs_digest_covers_the_models(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache.phonbench_resources, "__file__", str(tmp_path / "__init__.py"))
+    (tmp_path / "models").mkdir()
+    digests = set()
+    for weights in (b"1", b"2"):
+        (tmp_path / "models/a.npz").write_bytes(weights)
+        digests.add(cache.program_digest.__wrapped__())
+    assert len(digests) == 2
+
+
+def test_a_damaged_unwritable_or_overgrown_cache_only_costs_time(tmp_path, monkeypatch):
+    expected = phonbench.pulses(saved(tmp_path / "a.wav")).collect()
+    (entry,) = cache.folder().iterdir()
+    entry.write_bytes(entry.read_bytes()[:-200] + bytes(200))
+    monkeypatch.setattr(cache, "LIMIT_MB", 0)
+    assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
+    assert not entry.exists()
+    monkeypatch.setenv("PHONBENCH_CACHE", str(tmp_path / "a.wav"))
+    assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
+
+
+def test_cancelling_writes_nothing_and_stops_the_work(tmp_path, runs, monkeypatch):
+    monkeypatch.setattr(jobs, "BLOCK_S", 0.005)
+    with pytest.raises(phonbench.Cancelled):
+        phonbench.pulses(saved(tmp_path / "a.wav")).write_csv(
+            tmp_path / "out.csv", phonbench.Monitor(cancelled=lambda: True)
+        )
+    assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
+    assert len(runs) <= 2 * jobs.CORES + 1
+
+
+def test_a_bad_file_is_a_warning_in_python_and_the_rest_go_on(tmp_path):
+    saved(tmp_path / "b.wav")
+    (tmp_path / "a.wav").write_text("not sound")
+    with pytest.warns(phonbench.InputWarning, match="a.wav"):
+        assert phonbench.pulses(tmp_path).collect()["file"].unique().to_list() == [str(tmp_path / "b.wav")]
+
+
+def test_the_channel_that_a_study_chose_is_used_and_named(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.stack([0 * spoken().samples, spoken().samples], axis=1), 16000)
+    study = Study(tmp_path)
+    study.set_channel("a.wav", 2)
+    study.autosave.flush()
+    with pytest.warns(phonbench.InputWarning, match="channel 2 of 2"):
+        assert len(phonbench.pulses(tmp_path).collect()) > 50

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import phonbench
+from phonbench.evaluate.errors import Errors, errors_of
+from phonbench.evaluate.matching import match_events, sample_track
+
+
+def compare(tmp_path, reference, other):
+    (tmp_path / "a.csv").write_text(reference.replace(" ", "\n"))
+    (tmp_path / "b.csv").write_text(other.replace(" ", "\n"))
+    return {row.pop("measure"): row for row in phonbench.compare(tmp_path / "a.csv", tmp_path / "b.csv").to_dicts()}
+
+
+def test_statistics_equal_scipys():
+    reference, other = np.random.default_rng(0).normal(500, 40, (2, 50))
+    errors, expected = (
+        errors_of(np.r_[reference, np.nan, 1, np.nan], np.r_[other, 1, np.nan, np.nan]),
+        stats.describe(other - reference),
+    )
+    assert (errors.n, errors.unpaired) == (50, 2)
+    assert (errors.mean, errors.sd**2) == pytest.approx((expected.mean, expected.variance))
+    assert errors.mae == pytest.approx(stats.tmean(np.abs(other - reference)))
+
+
+def test_too_few_pairs_give_no_number():
+    assert errors_of(np.array([1.0]), np.array([3.0])) == Errors(1, 0, 2, None, 2)
+    assert errors_of(np.empty(0), np.empty(0)) == Errors(0, 0, None, None, None)
+
+
+@given(*2 * [st.lists(st.integers(0, 60), max_size=15).map(lambda ms: np.array(ms) / 1000)])
+def test_events_match_one_to_one_and_no_pair_is_left_over(reference_s, other_s):
+    partners = match_events(reference_s, other_s, 0.0035)
+    matched = partners[partners >= 0]
+    assert len(set(matched)) == len(matched)
+    assert (np.abs(other_s[matched] - reference_s[partners >= 0]) <= 0.0035).all()
+    assert (np.abs(np.subtract.outer(reference_s[partners < 0], np.delete(other_s, matched))) > 0.0035).all()
+
+
+def test_a_track_is_never_interpolated_across_a_gap():
+    times_s, values = np.array([0, 0.01, 0.02, 0.03, 0.04, 0.2]), np.array([0, 10, 20, np.nan, 40, 50])
+    sampled = sample_track(times_s, values, np.array([-0.01, 0.005, 0.02, 0.025, 0.1, 0.2, 0.3]))
+    np.testing.assert_allclose(sampled, [np.nan, 5, 20, np.nan, np.nan, 50, np.nan])
+
+
+def test_tokens_pair_on_id_and_band_limits_are_not_measures(tmp_path):
+    result = compare(tmp_path, "id,f2_hz,f2_low_hz a,100,1 b,200,1 c,300,1", "id,f2_hz,f2_low_hz b,230,2 a,90,2 d,1,2")
+    assert result == {"f2_hz": pytest.approx({"n": 2, "unpaired": 2, "mean": 10, "sd": 800**0.5, "mae": 20})}
+
+
+def test_long_tables_pair_on_the_offset_too(tmp_path):
+    result = compare(tmp_path, "id,offset_ms,f1_hz a,5,100 a,15,200", "id,offset_ms,f1_hz a,15,201 a,5,101")
+    assert (result["f1_hz"]["n"], result["f1_hz"]["sd"]) == (2, 0)
+
+
+def test_a_track_is_sampled_at_the_references_times(tmp_path):
+    reference, track = (
+        "file,time_s,f1_hz x.wav,0.0125,100 y.wav,0.01,100",
+        "file,time_s,f1_hz ./x.wav,0.01,100 ./x.wav,0.015,120",
+    )
+    assert compare(tmp_path, reference, track)["f1_hz"] == pytest.approx(
+        {"n": 1, "unpaired": 1, "mean": 10, "sd": None, "mae": 10}
+    )
+
+
+def test_landmarks_match_within_their_kind(tmp_path):
+    reference = "file,time_s,kind x.wav,1,stop_release x.wav,2,stop_release"
+    result = compare(
+        tmp_path, reference, "file,time_s,kind x.wav,1.002,stop_release x.wav,2,voice_onset z.wav,2,stop_release"
+    )
+    assert [(name, row["n"], row["unpaired"]) for name, row in result.items()] == [
+        ("stop_release_s", 1, 1),
+        ("voice_onset_s", 0, 1),
+    ]
+    assert result["stop_release_s"]["mean"] == pytest.approx(0.002)
+
+
+@pytest.mark.parametrize(
+    ("reference", "other", "cause"),
+    [
+        ("id,f1_hz a,1 a,2", "id,f1_hz a,1", "more than one row has the id 'a'"),
+        ("id,f1_hz a,1", "time_s,f1_hz 1,1", "must both have"),
+        ("file,time_s x.wav,1", "file,time_s y.wav,1", "no recording in common"),
+        ("time_s,f1_hz 1,1", "time_s,f1_hz 1,1 1,2", "more than one row at 1.0 s"),
+        ("file,time_s,f1_hz x.wav,1,500", "file,time_s,f2_hz x.wav,1,1500", "no measure in common"),
+    ],
+)
+def test_tables_that_cannot_be_paired_are_refused(tmp_path, reference, other, cause):
+    with pytest.raises(phonbench.InputError, match=cause):
+        compare(tmp_path, reference, other)
