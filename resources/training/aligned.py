@@ -69,6 +69,9 @@ def labels_of(sentence: Sentence) -> Labels:
             ]
             for kind, neighbour, sign, edge_s in edges:
                 near = Span(edge_s, edge_s).widened(NASAL_REACH_S)
+                # After a silence the murmur's own onset is a steeper rise than its release, so stay clear of it.
+                middle_s = (start_s + end_s) / 2
+                near = Span(max(near.start_s, middle_s), near.end_s) if sign > 0 else near
                 time_s, rise_db = _steepest(sign * oral_db, near, sag_db=3)
                 if is_open(neighbour):
                     note(kind, time_s if rise_db > CLEAR_NASAL_DB else None, near.widened(0.015))

@@ -204,7 +204,6 @@ def test_a_dropped_folder_opens_and_joins_the_recent_list(launch, tmp_path):
         )
     )
     user.settle()
-    user.keys("Ctrl+Up")
     box = user.window.findChild(QMessageBox)
     assert (user.editor.recording, "<a>bad.wav" in box.text(), box.textFormat()) == (
         "<b>b.wav",

@@ -21,7 +21,7 @@ def rows_of(path):
 
 
 def test_importing_the_core_loads_no_qt_no_sound_device_and_nothing_slow():
-    code = "import sys, phonbench.cli; print(*sys.modules); import phonbench; [getattr(phonbench, n) for n in phonbench.__all__]; print(*sys.modules)"
+    code = "import sys, phonbench.cli; print(*sys.modules); from phonbench import *; print(*sys.modules)"
     at_first, in_the_end = (
         set(line.split()) for line in subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
     )

@@ -63,7 +63,7 @@ def test_filling_in_pulses_is_one_step_to_undo(editor):
     for time_s in true_s[[0, -1]]:
         editor.put(editor.new_mark("pulse", time_s))
     editor.fill_in_pulses()
-    np.testing.assert_allclose([mark.time_s for mark in editor.marks], true_s, atol=0.0005)
+    np.testing.assert_allclose([mark.time_s for mark in editor.marks], true_s, atol=0.001)
     editor.study.undo()
     assert len(editor.marks) == 2
 

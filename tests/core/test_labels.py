@@ -12,7 +12,8 @@ from phonbench.formats.textgrid import Tier, read_textgrid
 from phonbench.records import TOKEN_KINDS, Interval
 from support import needs_praat, praat
 
-SHORT = 'File type = "ooTextFile"\nObject class = "TextGrid"\n0 1 <exists> 1 "IntervalTier" "phones" 0 1 2\n0 5e-05 "é" 5e-05 1 "a ""b"""'
+SHORT = 'File type = "ooTextFile"\nObject class = "TextGrid"\n0 1 <exists> 1 "IntervalTier" "phones" 0 1 2\n'
+SHORT += '0 5e-05 "é" 5e-05 1 "a ""b"""'
 BINARY = (
     b"ooBinaryFile\x08TextGrid"
     + bytes(16)
@@ -29,7 +30,8 @@ BINARY = (
 @pytest.mark.parametrize("label", ["plain", 'ŋ̃ "quoted" ! = 3 𝼆', "é"])
 def test_every_form_that_praat_writes(tmp_path, form, label):
     quoted = label.replace('"', '""')
-    script = f'Create TextGrid: -1, 2, "phones bell", "bell"\nInsert boundary: 1, 0.00005\nSet interval text: 1, 2, "{quoted}"\n'
+    script = 'Create TextGrid: -1, 2, "phones bell", "bell"\nInsert boundary: 1, 0.00005\n'
+    script += f'Set interval text: 1, 2, "{quoted}"\n'
     praat(tmp_path, script + f'Insert point: 2, 1.5, "x" + newline$ + "y"\nSave as {form}: "a.TextGrid"')
     assert read_textgrid(tmp_path / "a.TextGrid") == [
         Tier("phones", False, [Interval(-1, 0.00005, ""), Interval(0.00005, 2, label)]),

@@ -103,15 +103,15 @@ class Session(QObject):
     def in_background(self, work: Callable[[], Value], done: Callable[[Value], None]) -> None:
         """Open something, unless something else is asked for first. A failure leaves what was open as it was."""
 
-        def attempt() -> Value | InputError:
+        def attempt() -> Callable[[], None]:
             try:
-                return work()
+                return partial(done, work())
             except InputError as error:
-                return error
+                return partial(self.problem.emit, str(error))
 
-        def finish(answer: Value | InputError) -> None:
+        def finish(outcome: Callable[[], None]) -> None:
             if self._opening is ticket:
-                self.problem.emit(str(answer)) if isinstance(answer, InputError) else done(answer)
+                outcome()
 
         self._opening = ticket = object()
         self.workers.want("opening", [Job(ticket, attempt, finish, Urgency.PICTURE)])
@@ -123,9 +123,13 @@ class Session(QObject):
             study, errors = Study(path), []
             for recording in study.recordings:
                 try:
-                    return study, recording, _audio_of(study, recording)
+                    audio = _audio_of(study, recording)
                 except InputError as error:
                     errors.append(error)
+                    continue
+                for error_passed in errors[:1]:
+                    self.problem.emit(f"{error_passed}\n\nOpening {recording} instead.")
+                return study, recording, audio
             raise errors[0]
 
         if self.study and not self.study.autosave.flush():

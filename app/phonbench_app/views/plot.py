@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from phonbench.records import Floats
 from phonbench_app.views import theme
 
-AXIS_WIDTH = 52
+AXIS_WIDTH = 58
 Colour = str | QColor
 
 

@@ -95,6 +95,7 @@ class Spectrogram(TimePlot):
         # Squaring keeps the quiet half of the range pale, so that bands and marks stand out on it.
         ink = np.clip(1 + (np.arange(256) - max(loudest, 60)) / (RANGE_DB * LEVEL_STEPS_PER_DB), 0, 1) ** 1.7
         paper, full = (QColor(colour).lightness() for colour in (canvas.theme.paper, canvas.theme.ink))
+        ink *= 0.9 if paper > full else 0.7  # full white would wash out the colours drawn over it
         greys = 0xFF000000 + 0x010101 * np.round(paper + ink * (full - paper)).astype(np.uint32)
         canvas.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for levels, rect in runs:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QRectF
 from PySide6.QtGui import QMouseEvent
 
 from phonbench.analysis.burst import rules, tubes
@@ -129,10 +128,6 @@ class BurstSpectrum(_SpectrumPlot):
             return
         burst, colours, bottom = self.view.burst, canvas.theme, canvas.rect.bottom()
         canvas.shade(*burst.front_band_hz, translucent(colours.accent, 0.08))
-        for row, (name, band_hz) in enumerate((("low", rules.LOW_BAND_HZ), ("high", rules.HIGH_BAND_HZ))):
-            ends = (bottom - 14 * (2 - row), bottom - 14 * (1 - row) - 1)
-            rect: QRectF = canvas.shade(*band_hz, translucent(colours.faint, 0.2), ends)
-            canvas.write(rect, f"{name} {burst.amplitude_db(band_hz):.0f} dB", colours.ink)
         spectrum, ends = burst.spectrum, (canvas.rect.top(), bottom - 29)
         canvas.between(spectrum.frequencies_hz, *self.view.limits_db, translucent(colours.faint, 0.25))
         canvas.uprights(
@@ -140,6 +135,10 @@ class BurstSpectrum(_SpectrumPlot):
         )
         canvas.uprights(tubes.front_cavity_resonances_hz(self.front_cm), colours.cursor, ends, bold=True)
         canvas.curve(spectrum.frequencies_hz, spectrum.levels_db, colours.ink)
+        for row, (name, band_hz) in enumerate((("low", rules.LOW_BAND_HZ), ("high", rules.HIGH_BAND_HZ))):
+            ends = (bottom - 14 * (2 - row), bottom - 14 * (1 - row) - 1)
+            rect = canvas.shade(*band_hz, colours.rule, ends)
+            canvas.write(rect, f"{name} {burst.amplitude_db(band_hz):.0f} dB", colours.ink)
         for peak in burst.counted_peaks():
             chosen = peak == burst.front_cavity_resonance()
             canvas.disc(peak.frequency_hz, peak.level_db, 5.5 if chosen else 3, colours.accent, None)

@@ -81,8 +81,11 @@ class TimePlot(Plot):
             return
         self.draw_content(canvas)
         timeline = self.editor.timeline
-        if timeline.selection:
-            canvas.shade(*timeline.selection, translucent(canvas.theme.cursor, 0.14))
+        # A tint over the whole view would only muddy it.
+        if (span := timeline.selection) and (
+            span.start_s > timeline.view.start_s + 1e-9 or span.end_s < timeline.view.end_s - 1e-9
+        ):
+            canvas.shade(*span, translucent(canvas.theme.cursor, 0.14))
         canvas.uprights(timeline.selection or [timeline.cursor_s], canvas.theme.cursor)
         if self.session.player.playing and (position_s := self.session.player.position_s) is not None:
             canvas.uprights([position_s], canvas.theme.accent, bold=True)
@@ -167,7 +170,7 @@ class TimePlot(Plot):
         name = title_of(grip.mark.kind)
         if grip.proposed:
             self.session.hint.emit(
-                f"Automatic {name}: drag it to correct it  ·  select a stretch and press A to accept"
+                f"Automatic {name}: drag to correct  ·  to accept, choose {name} above, select, press A"
             )
         else:
             self.session.hint.emit(

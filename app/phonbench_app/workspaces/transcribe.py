@@ -46,7 +46,7 @@ class Transcribe(QSplitter):
         right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for widget in (self.spectra, self.marks, self.statistics):
             right.addWidget(widget)
-        right.setSizes([270, 220, 200])
+        right.setSizes([290, 200, 200])
         self.addWidget(_column((self.recordings, 1), (self.settings, 0)))
         self.addWidget(_column((self.plots, 1), (self._layer_switches(layer_actions), 0)))
         self.addWidget(right)

@@ -14,8 +14,9 @@ from phonbench.audio import Recording
 from phonbench.dsp.frames import running_max
 from phonbench.records import Floats, Landmark, LandmarkKind, Span
 
-FOUND_ABOVE_P = 0.35
-ABSENT_BELOW_P = 3e-4
+# A nasal's score is spread over more frames, so its peak is lower for the same certainty.
+FOUND_ABOVE_P = {"stop_release": 0.4, "voice_onset": 0.4, "nasal_release": 0.2, "nasal_closure": 0.2}
+FAINT_SIGN_P, VOICE_WITHIN_S = 1e-4, 0.2
 TOLD_LOG_ODDS = 2.5
 SPREAD_FRAMES = 4  # one landmark's probability lies within this many frames of its peak
 APART_FRAMES = 8
@@ -46,10 +47,12 @@ class Detector:
     def sure_releases_s(self) -> Floats:
         return np.asarray(self._times_s[self._scores["stop_release"] > 0])
 
-    def search(self, above_p: float = FOUND_ABOVE_P) -> list[Landmark]:
+    def search(self) -> list[Landmark]:
         landmarks = []
         for kind, scores in self._scores.items():
-            peaks = np.flatnonzero((scores == running_max(scores, APART_FRAMES)) & (sigmoid(scores) > above_p))
+            peaks = np.flatnonzero(
+                (scores == running_max(scores, APART_FRAMES)) & (sigmoid(scores) > FOUND_ABOVE_P[kind])
+            )
             landmarks += [
                 Landmark(self._refined(kind, scores, k), kind, float(sigmoid(scores[k]))) for k in peaks.tolist()
             ]
@@ -61,7 +64,9 @@ class Detector:
         outside_s = np.maximum(np.maximum(within.start_s - self._times_s, self._times_s - within.end_s), 0)
         scores = self._scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
         frame, chances = int(scores.argmax()), sigmoid(scores)
-        if chances[frame] < ABSENT_BELOW_P:
+        # A faint sign is enough in speech, but not where there is no voice at all.
+        voiced = (np.abs(self.pulses_s - self._times_s[frame]) < VOICE_WITHIN_S).any()
+        if chances[frame] < (FAINT_SIGN_P if voiced else FOUND_ABOVE_P[kind]):
             return None
         # Being told that there is one makes a faint landmark likelier, and a rival nearby makes it less sure.
         share = chances[max(frame - SPREAD_FRAMES, 0) : frame + SPREAD_FRAMES + 1].sum() / chances.sum()

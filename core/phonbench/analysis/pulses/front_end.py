@@ -14,6 +14,7 @@ CELLS = 4  # the network answers for every 0.5 ms
 LPC_ORDER, LPC_WINDOW, LPC_STEP = 10, 224, 32
 LEVEL_FRAMES = 13
 LEVEL_REACH, POLARITY_REACH = 200, 450  # frames on either side
+FLOW_WEIGHT = 0.4
 EDGE_FRAMES = POLARITY_REACH + 16
 INPUTS = 3 * STEP + 2
 # For each cell the cosine and sine of the glottal phase and the score of a closure; then the score of voicing.
@@ -25,19 +26,15 @@ NETWORK = Network("pulses", dilations=(1, 2, 4, 8, 3, 1))
 
 def features(samples: Floats) -> Floats:
     """Row k holds the STEP samples from (EDGE_FRAMES + k) × STEP on. The samples start at a multiple of LPC_STEP."""
-    samples = _without_rumble(samples[: len(samples) // STEP * STEP])
+    samples = _leaky_sum(pre_emphasised(samples[: len(samples) // STEP * STEP], 1.0), 0.969)  # a high-pass at 40 Hz
     emphasised = pre_emphasised(samples, 0.95)
     centred = np.pad(emphasised, ((LPC_WINDOW - LPC_STEP) // 2, LPC_WINDOW))
-    lags = autocorrelations(centred, _WINDOW, LPC_STEP, LPC_ORDER)
-    wave, residual = samples.reshape(-1, STEP), _residual(emphasised, levinson(lags, 1e-4)).reshape(-1, STEP)
+    spikes = _residual(emphasised, levinson(autocorrelations(centred, _WINDOW, LPC_STEP, LPC_ORDER), 1e-4))
+    (wave, wave_power, wave_share), (residual, _, residual_share) = _levelled(samples), _levelled(spikes)
 
-    powers = [smoothed(np.einsum("ij,ij->i", part, part) / STEP, LEVEL_FRAMES) for part in (wave, residual)]
-    loudest = [running_max(power, LEVEL_REACH) + TINY_POWER for power in powers]
-    shares = [power / most + 1e-8 for power, most in zip(powers, loudest, strict=True)]
-    wave = wave / (np.sqrt(shares[0]) * np.sqrt(loudest[0]))[:, None]
-    residual /= (np.sqrt(shares[1]) * np.sqrt(loudest[1]))[:, None]
-    # Closures make the residual's largest spikes, which point up when the waveform is upright.
-    skew = np.einsum("ij,ij,ij->i", residual, residual, residual) * np.sqrt(powers[0], dtype=float)
+    # Upright, a closure is a spike up in the residual and a trough in its sum, the derivative of the glottal flow.
+    flow, _, _ = _levelled(_leaky_sum(spikes, 0.95))
+    skew = (_cubes(residual) - FLOW_WEIGHT * _cubes(flow)) * np.sqrt(wave_power, dtype=float)
     total = np.cumsum(np.pad(skew, (POLARITY_REACH + 1, POLARITY_REACH)))
     upright = np.where(total[2 * POLARITY_REACH + 1 :] > total[: len(skew)], np.float32(1), np.float32(-1))
 
@@ -46,20 +43,33 @@ def features(samples: Floats) -> Floats:
     np.multiply(wave[kept], upright[kept, None], out=rows[:, :STEP])
     np.multiply(residual[kept], upright[kept, None], out=rows[:, STEP : 2 * STEP])
     np.abs(residual[kept], out=rows[:, 2 * STEP : 3 * STEP])
-    rows[:, -2], rows[:, -1] = (np.log10(share[kept]) + 2 for share in shares)
+    rows[:, -2], rows[:, -1] = (np.log10(share[kept]) + 2 for share in (wave_share, residual_share))
     return rows
 
 
 _WINDOW = hann(LPC_WINDOW)
 
 
+def _levelled(samples: Floats) -> tuple[Floats, Floats, Floats]:
+    """Rows of unit power; the power that each had; and that as a share of the loudest nearby."""
+    rows = samples.reshape(-1, STEP)
+    power = smoothed(np.einsum("ij,ij->i", rows, rows) / STEP, LEVEL_FRAMES)
+    loudest = running_max(power, LEVEL_REACH) + TINY_POWER
+    share = power / loudest + 1e-8
+    return rows / (np.sqrt(share) * np.sqrt(loudest))[:, None], power, share
+
+
+def _cubes(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows * rows, rows))
+
+
 @compiled
-def _without_rumble(samples: Floats) -> Floats:
-    """A first-order high-pass at 40 Hz."""
-    result, last = np.zeros_like(samples), np.float32(0)
+def _leaky_sum(samples: Floats, keep: float) -> Floats:
+    result, last = np.zeros_like(samples), 0.0
     for n in range(1, len(samples)):
-        last = np.float32(0.969) * last + (samples[n] - samples[n - 1])
-        last = last if abs(last) > 1e-20 else np.float32(0)  # denormal numbers are slow
+        last = keep * last + samples[n]
+        if n % 256 == 0 and abs(last) < 1e-20:
+            last = 0.0  # denormal numbers are slow
         result[n] = last
     return result
 
