@@ -47,18 +47,18 @@ MENUS: dict[str, list[Action | None]] = {
         Action("Quit", "Ctrl+Q", lambda w: w.close(), needs_recording=False),
     ],
     "&Edit": [
-        _editing("Undo", "Ctrl+Z", lambda e: e.study.undo()),
-        _editing("Redo", "Ctrl+Shift+Z Ctrl+Y", lambda e: e.study.redo()),
+        _editing("Undo", "Ctrl+Z", lambda e: e.undo()),
+        _editing("Redo", "Ctrl+Shift+Z Ctrl+Y", lambda e: e.redo()),
     ],
     "&Mark": [
         Action("Add the chosen kind of mark", "Return Enter", lambda w: w.editor.add_at_cursor(w.session.kind)),
         *(Action(f"Add {title_of(kind)}", keys, partial(_add, kind)) for kind, keys in KIND_KEYS.items()),
         None,
-        _editing("Remove", "Alt+Backspace Del", lambda e: e.delete()),
+        Action("Remove", "Alt+Backspace Del", lambda w: w.editor.delete([w.session.kind])),
         _editing("Cannot be measured", "X", lambda e: e.toggle_measurable()),
         _editing("To the nearest zero crossing", "Ctrl+0", lambda e: e.snap("zero crossing")),
         _editing("To the nearest peak", "P", lambda e: e.snap("peak")),
-        Action("Accept the chosen kind in the selection", "A", lambda w: w.accept_proposals()),
+        Action("Accept proposals of the chosen kind", "A", lambda w: w.accept_proposals()),
         _editing("Fill in pulses between two", "F", lambda e: e.fill_in_pulses()),
     ],
     "&Go": [

@@ -1,6 +1,8 @@
 """Work on a whole study or recording that the menus start. Each asks its questions, then runs in the background."""
 
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog
@@ -9,11 +11,14 @@ import phonbench
 from phonbench.analysis import methods
 from phonbench.analysis.measures.protocol import read_protocol, shipped_protocols
 from phonbench.errors import Cancelled, InputError
+from phonbench.formats.labels import labels_beside
+from phonbench.records import Token
 from phonbench.study.pairs import Pair
 from phonbench_app.panels.dialogs import ask_for_table
 
 if TYPE_CHECKING:
     from phonbench.api.batch import Batch, Monitor
+    from phonbench.api.tokens import TokenSource
     from phonbench_app.window import Window
 
 OTHER_PROTOCOL = "A protocol file of my own…"
@@ -64,37 +69,29 @@ def _ask_for_protocol(window: "Window") -> str | None:
 
 def find_tokens_here(window: "Window") -> None:
     """From the labels beside the recording or, if it has none, from the detector."""
-    from phonbench.formats.labels import labels_beside
-    from phonbench.study.tokens import find_tokens
+    if not (protocol := _ask_for_protocol(window)):
+        return
+    editor, kinds, labels = window.editor, read_protocol(protocol).kinds, labels_beside(window.editor.audio.path)
+    found: list[Token] = []
 
-    if protocol := _ask_for_protocol(window):
-        editor, kinds, labelled = window.editor, read_protocol(protocol).kinds, labels_beside(window.editor.audio.path)
+    def work(monitor: "Monitor") -> str:
+        from phonbench.api.tokens import find_tokens
 
-        def add(tokens: Any) -> None:
-            with window.session.explaining():
-                source = labelled.name if labelled else "the detector"
-                window.session.message.emit(
-                    f"Tokens added from {source}: {editor.add_tokens(tokens)}. Ctrl+→ goes to the next."
-                )
+        source: TokenSource = "labels" if labels else "detector"
+        found.extend(find_tokens(editor.study, editor.recording, editor.audio, kinds, source, monitor))
+        return f"Tokens in {labels.name if labels else 'the sound'}: {len(found)}. Ctrl+Right goes to the next."
 
-        window.session.message.emit("Finding tokens…")
-        window.session.in_background(
-            lambda: find_tokens(
-                editor.study, editor.recording, editor.audio, kinds, "labels" if labelled else "detector"
-            ),
-            add,
-        )
+    window.run_batch("Finding tokens…", work, then=lambda: editor.add_tokens(found))
 
 
-def _save(window: "Window", name: str, make: Any) -> None:
+def _save(window: "Window", name: str, make: Callable[[Path], "Batch"]) -> None:
     study = window.editor.study
     if path := ask_for_table(window, f"Save the {name}", study.folder / f"{name}.csv"):
         if not study.autosave.flush():
             raise InputError(f"Some marks are not saved yet: {study.autosave.problem}")
 
         def work(monitor: "Monitor") -> str:
-            batch: Batch = make(study.opened)
-            batch.write_csv(path, monitor)
+            make(study.opened).write_csv(path, monitor)
             return f"Saved {path}"
 
         window.run_batch(f"Working out the {name}…", work)

@@ -12,6 +12,7 @@ from phonbench.errors import InputError
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
+FRAME_PX = 60
 NO_DISPLAY = "there is no display to open a window on. Add --screenshot FILE.png to save a picture of it instead."
 
 
@@ -42,7 +43,7 @@ def run(path: Path | None, screenshot: Path | None = None) -> None:
             raise InputError(NO_DISPLAY)
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     try:
-        from PySide6.QtCore import qInstallMessageHandler
+        from PySide6.QtCore import Qt, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise InputError(f"the window needs a system library that is missing: {error}") from error
@@ -52,6 +53,10 @@ def run(path: Path | None, screenshot: Path | None = None) -> None:
     application = QApplication(["phonbench"])
     application.setStyle("Fusion")
     window = Window()
+    room = application.primaryScreen().availableGeometry()
+    if not screenshot and (room.width() < window.width() + FRAME_PX or room.height() < window.height() + FRAME_PX):
+        window.resize(window.size().boundedTo(room.size()))
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     window.show()
     if path:
         window.session.open(path)
@@ -61,6 +66,9 @@ def run(path: Path | None, screenshot: Path | None = None) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: window.close())
         application.exec()
+        # All is saved by now, and Python can crash if it shuts down around a thread that is in compiled code.
+        if not window.session.workers.ended(within_s=1):
+            os._exit(0)
 
 
 def _report(kind: object, _context: object, message: str) -> None:

@@ -66,6 +66,7 @@ class Menus:
         return menu
 
     def _run(self, entry: Action) -> None:
+        self._window.statusBar().clearMessage()
         with self._window.session.explaining():
             entry.run(self._window)
 
@@ -91,7 +92,7 @@ class Menus:
             action.setToolTip(f"Enter or a double-click adds one. {KIND_KEYS[kind]} adds one at any time.")
             action.triggered.connect(lambda _=False, kind=kind: self._window.choose_kind(kind))
         toolbar.addSeparator()
-        for title in ("Add the chosen kind of mark", "Accept the chosen kind in the selection", "Remove", "Undo"):
+        for title in ("Add the chosen kind of mark", "Accept proposals of the chosen kind", "Remove", "Undo"):
             add(title, title.split()[0])
         toolbar.addSeparator()
         for title in ("Zoom in", "Zoom out", "Show all"):

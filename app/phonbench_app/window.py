@@ -152,14 +152,20 @@ class Window(QMainWindow):
         QVBoxLayout(dialog).addWidget(QLabel(keys_as_html()))
         dialog.show()
 
-    def run_batch(self, title: str, work: Callable[["Monitor"], str]) -> None:
+    def run_batch(
+        self, title: str, work: Callable[["Monitor"], str], then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Do the work on another thread, and `then` on this one."""
+
+        def ended(outcome: str, needs_attention: bool) -> None:
+            (self.session.problem if needs_attention else self.session.message).emit(outcome)
+            with self.session.explaining():
+                then()
+
         dialog = dialogs.BatchDialog(self, title, work)
-        dialog.ended.connect(self._batch_ended)
+        dialog.ended.connect(ended, Qt.ConnectionType.QueuedConnection)
         dialog.setValue(0)
         dialog.worker.start()
-
-    def _batch_ended(self, outcome: str, needs_attention: bool) -> None:
-        (self.session.problem if needs_attention else self.session.message).emit(outcome)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -14,7 +15,7 @@ import phonbench
 import phonbench_resources
 from phonbench.formats.files import replacing
 
-LIMIT_MB = 2000
+LIMIT_MB, PRUNE_EVERY_S = 2000, 60
 
 
 def folder() -> Path:
@@ -52,8 +53,12 @@ def cached(key: object, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
 
 
 def prune() -> None:
-    """Remove the oldest results until the rest fit the limit."""
+    """Remove the oldest results until the rest fit the limit. Listing them all is slow, so not after every batch."""
     with suppress(OSError):
+        stamp = folder() / "pruned"
+        if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < PRUNE_EVERY_S:
+            return
+        stamp.touch()
         entries, kept_bytes = [(path.stat(), path) for path in folder().glob("*.arrow")], 0
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             kept_bytes += status.st_size

@@ -5,9 +5,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TypeVar, cast
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from phonbench.records import Span
 
@@ -37,6 +39,11 @@ def in_order(tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:
         pool.shutdown(cancel_futures=True)
 
 
-def one_thread_per_task() -> threadpool_limits:
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # looks through every loaded library
+
+
+def one_thread_per_task() -> AbstractContextManager[object]:
     """The tasks fill the cores, so threads inside the matrix library would only get in their way."""
-    return threadpool_limits(1, user_api="blas")
+    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))

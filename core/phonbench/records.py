@@ -14,6 +14,7 @@ LandmarkKind = Literal["stop_release", "voice_onset", "nasal_release", "nasal_cl
 LANDMARK_KINDS: tuple[LandmarkKind, ...] = ("stop_release", "voice_onset", "nasal_release", "nasal_closure")
 TokenKind = Literal["stop_release", "nasal_release", "nasal_closure", "vowel"]
 TOKEN_KINDS: tuple[TokenKind, ...] = ("stop_release", "nasal_release", "nasal_closure", "vowel")
+SAME_TOKEN_S = 0.04
 
 
 class Span(NamedTuple):
@@ -76,6 +77,13 @@ class Token:
     speaker: str = ""
     sex: str = ""
     marked_by: str | None = None  # the judge whose mark made this token
+
+    def covers(self, other: "Token") -> bool:
+        """Whether the other is this token again, found in another way."""
+        if self.kind != other.kind or self.time_s is None or other.time_s is None:
+            return False
+        in_stop = self.kind == "stop_release" and (self.start_s or 0) <= other.time_s < (self.end_s or 0)
+        return in_stop or abs(self.time_s - other.time_s) <= SAME_TOKEN_S
 
 
 def token_id(recording: str, time_s: float, kind: str) -> str:

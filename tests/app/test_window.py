@@ -186,7 +186,9 @@ def test_the_burst_panel_shows_the_nearest_release(user):
 def test_tokens_are_found_stepped_through_and_measured(user, tmp_path, monkeypatch, qtbot):
     monkeypatch.setattr(exports, "_ask_for_protocol", lambda _: "releases")
     monkeypatch.setattr(exports, "ask_for_table", lambda *_: tmp_path / "measures.csv")
-    user.keys("Ctrl+F", "Ctrl+Right", "Ctrl+Right")
+    user.keys("Ctrl+F")
+    qtbot.waitUntil(lambda: bool(user.editor.study.tokens("a.wav")), timeout=60_000)
+    user.keys("Ctrl+Right", "Ctrl+Right")
     assert user.editor.timeline.cursor_s == pytest.approx(times_of(SPEECH, "stop_release")[1], abs=0.001)
     user.keys("Ctrl+M")
     qtbot.waitUntil(lambda: "Saved" in user.window.statusBar().currentMessage(), timeout=60_000)
@@ -285,6 +287,7 @@ def test_without_a_sound_device_only_playback_fails(user, monkeypatch, qtbot):
 def test_a_tiny_or_silent_recording_is_drawn(launch, tmp_path, samples, caplog):
     soundfile.write(tmp_path / "a.wav", np.zeros(samples), 16000)
     user = launch(tmp_path)
+    user.click(user.page.spectrogram, samples / 32000, 500)
     user.keys("Ctrl+I", "1", "R", "B")
     user.window.grab()
     assert (len(user.cells(user.page.marks)), caplog.records) == (3, [])

@@ -70,9 +70,10 @@ def test_the_programs_digest_covers_the_models(tmp_path, monkeypatch):
 
 def test_a_damaged_unwritable_or_overgrown_cache_only_costs_time(tmp_path, monkeypatch):
     expected = phonbench.pulses(saved(tmp_path / "a.wav")).collect()
-    (entry,) = cache.folder().iterdir()
+    (entry,) = cache.folder().glob("*.arrow")
     entry.write_bytes(entry.read_bytes()[:-200] + bytes(200))
     monkeypatch.setattr(cache, "LIMIT_MB", 0)
+    monkeypatch.setattr(cache, "PRUNE_EVERY_S", 0)
     assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
     assert not entry.exists()
     monkeypatch.setenv("PHONBENCH_CACHE", str(tmp_path / "a.wav"))

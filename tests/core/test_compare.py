@@ -83,6 +83,8 @@ def test_landmarks_match_within_their_kind(tmp_path):
     [
         ("id,f1_hz a,1 a,2", "id,f1_hz a,1", "more than one row has the id 'a'"),
         ("id,f1_hz a,1", "time_s,f1_hz 1,1", "must both have"),
+        ("file,measure,time_s x.wav,f2_hz,1", "file,time_s x.wav,1", "no measure in common"),
+        ("id,time_s,kind a,1,x", "id,time_s,kind,landmark_s a,1,x,1.1", "no measure in common"),
         ("file,time_s x.wav,1", "file,time_s y.wav,1", "no recording in common"),
         ("time_s,f1_hz 1,1", "time_s,f1_hz 1,1 1,2", "more than one row at 1.0 s"),
         ("file,time_s,f1_hz x.wav,1,500", "file,time_s,f2_hz x.wav,1,1500", "no measure in common"),

@@ -40,7 +40,9 @@ def test_a_release_makes_a_token_that_its_formants_join(editor):
     (token,) = editor.study.tokens("a.wav")
     assert [mark.token for mark in editor.marks] == [token.id] * 2
     editor.timeline.select(0, 1)
-    editor.delete()
+    editor.delete(["f1"])
+    assert [mark.kind for mark in editor.marks] == ["stop_release"]
+    editor.delete(["stop_release"])
     assert (editor.marks, editor.study.tokens("a.wav")) == ([], [])
 
 
@@ -82,7 +84,7 @@ def test_what_follows_from_a_pin_is_never_scored_as_automatic(editor):
 def test_what_cannot_be_measured_is_no_value_and_no_pin(editor):
     editor.put(editor.new_mark("f3", VOWEL_S, 2000))
     editor.toggle_measurable()
-    assert (summarise(pairs_of(editor))[0].errors.n, editor.pins(Span(0, 9))) == (0, [])
+    assert (summarise(pairs_of(editor)), editor.pins(Span(0, 9))) == ([], [])
 
 
 def test_a_landmark_with_no_automatic_one_near_is_unpaired(editor):
@@ -114,3 +116,26 @@ def test_zooming_keeps_the_pointer_still_stays_inside_and_can_go_back():
     timeline.zoom_back()
     timeline.scroll(-9)
     assert timeline.view == (0, 1.5)
+
+
+def test_with_no_selection_one_key_accepts_the_nearest_proposal(editor):
+    release_s = times_of(spoken(), "stop_release")[1]
+    editor.timeline.place_cursor(release_s + 0.03)
+    editor.accept(["stop_release", "f2"])
+    assert [(mark.kind, mark.origin) for mark in editor.marks] == [("stop_release", "accepted"), ("f2", "accepted")]
+    assert [mark.time_s for mark in editor.marks] == pytest.approx([release_s, release_s + 0.03], abs=0.001)
+
+
+def test_a_formant_point_needs_a_frequency_that_was_clicked(editor):
+    editor.timeline.place_cursor(0.3, 1500)
+    editor.timeline.frame(0.5)
+    with pytest.raises(InputError, match="where F2 is"):
+        editor.add_at_cursor("f2")
+
+
+def test_a_judge_cannot_undo_anothers_edit(editor):
+    editor.add_at_cursor("pulse")
+    editor.judge = "bo"
+    with pytest.raises(InputError, match="ann's"):
+        editor.undo()
+    assert len(editor.study.marks("a.wav")["ann"]) == 1

@@ -114,3 +114,8 @@ def test_tokens_from_an_aligner():
 
 def test_in_timit_a_stops_label_starts_at_its_release():
     assert [t.time_s for t in tokens_in("h# d aa kcl k iy") if t.kind == "stop_release"] == [0.1, 0.4]
+
+
+@pytest.mark.parametrize(("labels", "vowels"), [("d y n ə", ["y", "ə"]), ("d yː", ["yː"]), ("d y uw", ["uw"])])
+def test_y_is_a_vowel_in_ipa_and_a_glide_in_arpabet(labels, vowels):
+    assert [token.context for token in tokens_in(labels) if token.kind == "vowel"] == vowels

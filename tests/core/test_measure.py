@@ -140,7 +140,7 @@ def test_no_token_is_dropped_and_every_empty_value_has_a_reason(tmp_path):
 @pytest.mark.parametrize("kind", ["stop_release", "nasal_release", "nasal_closure"])
 def test_being_told_that_there_is_a_landmark_does_not_invent_one(tmp_path, name, kind):
     soundfile.write(tmp_path / "a.wav", not_speech()[name].excerpt(not_speech()[name].span), 16000)
-    assert measured(tmp_path, [f"a.wav,1,{kind},", f"a.wav,,{kind},"])["landmark_s"].to_list() == [None, None]
+    assert [measured(tmp_path, [f"a.wav,{time_s},{kind},"])["landmark_s"][0] for time_s in ("1", "")] == [None, None]
 
 
 def test_the_users_columns_are_kept_and_a_token_alone_measures_the_same(tmp_path):
@@ -171,6 +171,7 @@ def test_a_protocol_can_be_copied_and_changed(tmp_path):
     ("text", "cause"),
     [
         ("title = ", "not a usable protocol"),
+        ('title = ""\nkinds = ["vowel"]\nmeasures = ["formants"]', "no times"),
         ('title = ""\nkinds = ["vowel"]\nmeasures = []\ntimes = 1', "unknown field `times`"),
         ('title = ""\nkinds = ["vowel"]\nmeasures = ["vot"]', "names 'vot'"),
     ],
@@ -183,8 +184,45 @@ def test_a_bad_protocol_is_refused(tmp_path, text, cause):
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [(["a,a.wav,", "a,a.wav,"], "more than one row"), (["a,,"], "no file"), (["a,a.wav,burst"], "of kind 'burst'")],
+    [
+        (["a,a.wav,", "a,a.wav,"], "more than one row"),
+        (["a,,"], "no file"),
+        (["a,a.wav,", "b,a.wav,"], "'a' has no time_s"),
+        (["a,a.wav,burst"], "of kind 'burst'"),
+    ],
 )
 def test_a_bad_token_table_is_refused(tmp_path, rows, cause):
     with pytest.raises(phonbench.InputError, match=f"tokens.csv.*{cause}"):
         measured(tmp_path, rows, "id,file,kind")
+
+
+def test_a_time_column_is_never_passed_over(tmp_path):
+    saved(tmp_path / "a.wav")
+    with pytest.raises(phonbench.InputError, match="name the column 'time'"):
+        measured(tmp_path, ["a.wav,0.2"], "file,time")
+    assert measured(tmp_path, [f"a.wav,{RELEASES_S[0]}"], "File,Time (s)")["landmark_s"][0] == pytest.approx(
+        RELEASES_S[0], abs=0.001
+    )
+
+
+def test_a_vowel_after_a_stop_is_measured_as_a_vowel(tmp_path):
+    saved(tmp_path / "a.wav")
+    vowel = SPEECH.segments[2]
+    table = measured(
+        tmp_path, [f"a.wav,{vowel.start_s},{vowel.end_s},d"], "file,start_s,end_s,consonant", protocol="vowels"
+    )
+    assert table["f1_50pct_hz"][0] == pytest.approx(
+        SPEECH.formants_hz[round(500 * (vowel.start_s + vowel.end_s)), 0], abs=50
+    )
+
+
+def test_marking_a_release_by_hand_hides_no_other_token(tmp_path):
+    study = Study(saved(tmp_path / "a.wav"))
+    write_phn(tmp_path / "a.phn", SPEECH)
+    marked = [
+        Token(name, "stop_release", time_s, marked_by="ann")
+        for name, time_s in (("d", float(RELEASES_S[0])), ("new", 0.05))
+    ]
+    study.do(Edit("", "a.wav", "ann", added=tuple(marked)))
+    study.autosave.flush()
+    assert phonbench.measure(tmp_path).collect()["consonant"].to_list() == [None, *"dnkmbt"]

@@ -156,7 +156,7 @@ class Editing(RuleBasedStateMachine):
     @rule(index=st.integers(0, 99), ms=st.integers(300, 400), remove=st.booleans())
     def change(self, index, ms, remove):
         self.editor.select(mark := self.editor.marks[index % len(self.editor.marks)])
-        self.editor.delete() if remove else self.editor.put(self.editor.moved(mark, ms / 1000))
+        self.editor.delete([]) if remove else self.editor.put(self.editor.moved(mark, ms / 1000))
 
     @rule(step=st.sampled_from(["undo", "redo"]))
     def travel(self, step):

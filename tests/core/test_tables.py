@@ -96,3 +96,8 @@ def test_recordings_are_named_from_the_table_without_following_links(tmp_path):
     (tmp_path / "away").symlink_to(tmp_path / "real/deep")
     assert path_from(tmp_path / "out/t.csv", tmp_path / "link/a.wav") == "../link/a.wav"
     assert (tmp_path / "away" / path_from(tmp_path / "away/t.csv", tmp_path / "link/a.wav")).exists()
+
+
+@given(st.text(alphabet="hdθ−ʔéŋɛ", min_size=1, max_size=4))
+def test_utf_8_is_never_taken_for_anything_else(tmp_path, name):
+    assert read(tmp_path, f"file,time_s\n{name}.wav,0.729")["file"][0] == f"{name}.wav"

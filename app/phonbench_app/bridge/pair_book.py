@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from phonbench.errors import InputError
-from phonbench.study.pairs import Pair, Summary, automatic_pairs, pair_with_proposals, summarise
+from phonbench.study.pairs import Pair, Pairer, Summary, automatic_pairs, summarise
 from phonbench_app.bridge.session import Session
 from phonbench_app.bridge.workers import Job, Urgency
 
@@ -21,6 +21,7 @@ class PairBook(QObject):
         self.summaries: list[Summary] = []
         self._basis: object = None
         self._summing: object = None
+        self._pairer: Pairer | None = None
         self._edition: dict[str, object] = {}  # the newest request for each recording; other answers are stale
         session.edited.connect(self._update)
 
@@ -51,7 +52,9 @@ class PairBook(QObject):
                 self._job(name, partial(automatic_pairs, study, name, session.choices), Urgency.IDLE) for name in others
             ]
             session.workers.want((self, "study"), jobs)
-        work = partial(pair_with_proposals, recording, study.marks(recording), editor.proposals, editor.results)
+        if self._pairer is None or self._pairer.proposals != editor.proposals:
+            self._pairer = Pairer(recording, editor.proposals)
+        work = partial(self._pairer.pairs, study.marks(recording))
         session.workers.want((self, recording), [self._job(recording, work, Urgency.SOON)])
 
     def _job(self, recording: str, work: partial[list[Pair]], urgency: Urgency) -> Job:

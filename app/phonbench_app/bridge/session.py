@@ -100,7 +100,7 @@ class Session(QObject):
         except InputError as error:
             self.message.emit(str(error))
 
-    def in_background(self, work: Callable[[], Value], done: Callable[[Value], None]) -> None:
+    def _in_background(self, work: Callable[[], Value], done: Callable[[Value], None]) -> None:
         """Open something, unless something else is asked for first. A failure leaves what was open as it was."""
 
         def attempt() -> Callable[[], None]:
@@ -137,7 +137,7 @@ class Session(QObject):
                 f"Some marks are not saved yet, so this study stays open.\n\n{self.study.autosave.problem}"
             )
         else:
-            self.in_background(work, lambda opened: self._show(*opened))
+            self._in_background(work, lambda opened: self._show(*opened))
 
     def open_recording(self, recording: str, time_s: float | None = None) -> None:
         self._asked_for, self._opening = recording, None
@@ -147,7 +147,7 @@ class Session(QObject):
                 self.editor.timeline.frame(time_s)
         elif self.study:
             show = partial(self._show, self.study, recording, time_s=time_s)
-            self.in_background(partial(_audio_of, self.study, recording), show)
+            self._in_background(partial(_audio_of, self.study, recording), show)
 
     def step_recording(self, step: int) -> None:
         """From the last one asked for, so that one that cannot be read does not bar the way."""
@@ -161,7 +161,7 @@ class Session(QObject):
             if study.can_save(recording):
                 study.set_channel(recording, channel)
             work = partial(open_recording, study.path_of(recording), channel=channel)
-            self.in_background(work, partial(self._show, study, recording, view=view))
+            self._in_background(work, partial(self._show, study, recording, view=view))
 
     def _show(
         self, study: Study, recording: str, audio: FileRecording, time_s: float | None = None, view: Span | None = None
@@ -184,6 +184,10 @@ class Session(QObject):
         self._study_changed(recording)
         if audio.warning:
             self.message.emit(audio.warning)
+        elif audio.channel_count > 1:
+            self.message.emit(
+                f"Showing channel {audio.channel} of {audio.channel_count}. Choose another at the lower left."
+            )
 
     def _study_changed(self, recording: str) -> None:
         if self.editor and recording != self.editor.recording:

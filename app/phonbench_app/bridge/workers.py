@@ -60,6 +60,12 @@ class Workers(QObject):
             self._closed = True
             self._wake.notify_all()
 
+    def ended(self, within_s: float) -> bool:
+        """After `close`, wait for the work that had been started."""
+        for thread in self._threads:
+            thread.join(within_s / len(self._threads))
+        return not any(thread.is_alive() for thread in self._threads)
+
     def _next(self) -> Job | None:
         queues = [queue for queue in self._waiting.values() if queue]
         queue = min(queues, key=lambda queue: queue[-1].urgency, default=None)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF
 
 from phonbench.records import LANDMARK_KINDS, Landmark, Span
@@ -10,6 +12,7 @@ from phonbench_app.views.plot import Canvas
 from phonbench_app.views.theme import translucent
 from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
 
+APART_PX, NAMED_WITHIN_S = 7, 2.0
 SHORT_NAMES = {"stop_release": "rel", "voice_onset": "von", "nasal_release": "n-rel", "nasal_closure": "n-clo"}
 
 
@@ -27,9 +30,16 @@ def proposal_grips(plot: TimePlot, position: QPointF, events: Iterable[tuple[Mar
             yield Grip(abs(plot.x_px(time_s) - position.x()), mark, proposed=True)
 
 
+def are_apart(canvas: Canvas, times_s: ArrayLike) -> bool:
+    gaps_px = np.diff(np.sort(canvas.x(np.asarray(times_s, float))))
+    return len(gaps_px) < 3 or bool(np.median(gaps_px) >= APART_PX)
+
+
 def draw_own(canvas: Canvas, plot: TimePlot, marks: Sequence[Mark], colour: str) -> None:
-    bold = len(marks) < canvas.rect.width() / 12
-    canvas.uprights([mark.time_s for mark in marks if mark.measurable], colour, bold=bold)
+    times_s = [mark.time_s for mark in marks if mark.measurable]
+    # Lines that are packed close would hide the waveform, so they shrink to a row of ticks.
+    lane = (canvas.rect.top() + LANE_PX - 4, canvas.rect.top() + LANE_PX + 6)
+    canvas.uprights(times_s, colour, None if are_apart(canvas, times_s) else lane, bold=True)
     canvas.uprights([mark.time_s for mark in marks if not mark.measurable], canvas.theme.faint, bold=True)
     hovered = (
         [plot.hovered.mark] if plot.hovered and plot.hovered.proposed and not plot.hovered.mark.frequency_hz else []
@@ -53,11 +63,15 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
     for row, events in enumerate(rows):
         free_from_px = 0.0
         for event in events:
-            name = SHORT_NAMES[event.kind]
+            name = SHORT_NAMES[event.kind] + ("?" if isinstance(event, Mark) and not event.measurable else "")
             if isinstance(event, Landmark):
                 canvas.disc(event.time_s, plot.data_at(QPointF(0, top + 8))[1], 4, colour, None)
                 name += f" {event.confidence:.0%}" if view.duration_s < 1 else ""
             # A name stands to the left of a release, in the closure, so that the voice onset's has room.
             left_px = canvas.x(event.time_s) + (-canvas.text_width(name) - 14 if event.kind == "stop_release" else 6)
-            if left_px >= free_from_px and view.start_s <= event.time_s <= view.end_s:
+            if (
+                left_px >= free_from_px
+                and view.duration_s < NAMED_WITHIN_S
+                and view.start_s <= event.time_s <= view.end_s
+            ):
                 free_from_px = canvas.tag(left_px, top + 1 + row * LANE_PX, name, colour, solid=bool(row)).right()

@@ -70,7 +70,7 @@ class Spectrogram(TimePlot):
             self._draw_tracks(canvas)
         draw_landmarks(canvas, self, self._landmarks, named=True)
         self._draw_points(canvas)
-        if not timeline.selection and timeline.cursor_hz < self.session.top_hz:
+        if timeline.cursor_hz is not None and timeline.cursor_hz < self.session.top_hz:
             level = np.full(2, timeline.cursor_hz)
             canvas.curve(np.array(timeline.view), level, translucent(canvas.theme.cursor, 0.55))
             canvas.tag(

@@ -85,7 +85,8 @@ class CursorSpectrum(_SpectrumPlot):
         for density, colour in zip([] if self._densities is None else self._densities, FORMANT_COLOURS, strict=False):
             heights_db = floor_db + 0.25 * RANGE_DB * density / density.max()
             canvas.between(STATES_HZ, np.full(len(STATES_HZ), floor_db), heights_db, translucent(colour, 0.65))
-        canvas.uprights([self.session.editor.timeline.cursor_hz], colours.cursor)
+        if (cursor_hz := self.session.editor.timeline.cursor_hz) is not None:
+            canvas.uprights([cursor_hz], colours.cursor)
         self.legend(canvas, {name: colour for name, (_, colour) in curves.items()})
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

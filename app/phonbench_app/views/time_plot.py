@@ -152,9 +152,6 @@ class TimePlot(Plot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self.session.editor or event.button() != Qt.MouseButton.LeftButton or self.editor.selected:
             return
-        if self.session.kind in FORMANT_KINDS and self.frequency_at(event.position()) is None:
-            self.session.message.emit("A formant point goes on the spectrogram.")
-            return
         with self.session.explaining():
             self.editor.add_at_cursor(self.session.kind)
 
@@ -169,9 +166,7 @@ class TimePlot(Plot):
         self.viewport().setCursor(shapes.SizeVerCursor if grip.mark.kind in FORMANT_KINDS else shapes.SizeHorCursor)
         name = title_of(grip.mark.kind)
         if grip.proposed:
-            self.session.hint.emit(
-                f"Automatic {name}: drag to correct  ·  to accept, choose {name} above, select, press A"
-            )
+            self.session.hint.emit(f"Automatic {name}: drag to correct  ·  to accept, choose {name} above and press A")
         else:
             self.session.hint.emit(
                 f"Your {name} ({grip.mark.origin}): drag to move  ·  click, then Alt+Backspace, to remove"

@@ -11,13 +11,12 @@ from phonbench.analysis.tiles import Tile, tiles_over, waveform_tile
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Span
 from phonbench.study.results import Request
 from phonbench_app.bridge.session import Session
-from phonbench_app.views.events import draw_landmarks, draw_own, own_grips, proposal_grips
+from phonbench_app.views.events import are_apart, draw_landmarks, draw_own, own_grips, proposal_grips
 from phonbench_app.views.plot import Canvas, Colour
 from phonbench_app.views.theme import translucent
 from phonbench_app.views.tiled import Tiled
 from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
 
-PX_A_PULSE_FOR_LINES = 7
 HEADROOM = 1.3  # keeps the waveform out of the lane of handles
 
 
@@ -73,7 +72,7 @@ class Waveform(TimePlot):
     def draw_content(self, canvas: Canvas) -> None:
         colours, top, bottom = canvas.theme, canvas.rect.top(), canvas.rect.bottom()
         view = self.editor.timeline.view
-        roomy = len(self._pulses_s) < 2 or np.median(np.diff(canvas.x(self._pulses_s))) >= PX_A_PULSE_FOR_LINES
+        roomy = are_apart(canvas, self._pulses_s)
         if roomy:
             canvas.uprights(self._pulses_s, translucent(colours.pulse, 0.45), (top + 12, bottom), dashed=True)
             handle = self.data_at(QPointF(0, top + 8))[1]

@@ -17,13 +17,14 @@ from phonbench.analysis.measures.rows import measure_tokens, schema_of, unmeasur
 from phonbench.analysis.settings import LpcSettings
 from phonbench.analysis.spectra import LEVEL_REFERENCE
 from phonbench.api.batch import Batch, Monitor, Task, opened
+from phonbench.api.tokens import TokenSource, find_tokens
 from phonbench.audio import AUDIO_SUFFIXES, Recording
 from phonbench.cache import cached, program_digest
 from phonbench.errors import InputError
+from phonbench.formats.labels import LABEL_SUFFIXES
 from phonbench.formats.token_table import read_token_table
 from phonbench.records import Token
 from phonbench.study.study import Study
-from phonbench.study.tokens import TokenSource, find_tokens
 
 TOKENS_A_TASK = 64
 ROWS_A_PART = 2000
@@ -49,6 +50,8 @@ def measure(
     path, measurer = Path(tokens), _Measurer(read_protocol(protocol), method, lpc, channel)
     if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
         return _from_recordings(Study(path), measurer, tokens_from)
+    if path.suffix in LABEL_SUFFIXES:
+        raise InputError(f"{path}: name the recording or its folder instead, and these labels will be found beside it")
     if tokens_from:
         raise InputError(f"{path}: a table has its own tokens, so they cannot come from the {tokens_from}")
     return _from_table(path, measurer)
@@ -101,7 +104,7 @@ class _Measurer:
 
 
 def _from_table(path: Path, measurer: _Measurer) -> Batch:
-    given, listed = read_token_table(path)
+    given, listed = read_token_table(path, measurer.protocol.kinds)
     # A column that has a measure's name, such as a voice onset marked by hand, is kept beside the measure.
     for name in [name for name in given.columns if name in measurer.schema]:
         names = ("input_" * times + name for times in count(1))
@@ -135,7 +138,9 @@ def _from_recordings(study: Study, measurer: _Measurer, tokens_from: TokenSource
     def tasks(recording: str, monitor: Monitor) -> list[Task]:
         path = study.path_of(recording)
         audio, sound = opened(path, measurer.channel, monitor)
-        tokens = find_tokens(study, recording, audio, measurer.protocol.kinds, tokens_from)
+        tokens = find_tokens(
+            study, recording, audio, measurer.protocol.kinds, tokens_from, Monitor(cancelled=monitor.cancelled)
+        )
         if not tokens:
             monitor.notice(f"{path}: no tokens of this protocol's kinds ({', '.join(measurer.protocol.kinds)})")
         given = pl.DataFrame(list(map(asdict, tokens)), _FOUND_COLUMNS).with_columns(

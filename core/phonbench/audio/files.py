@@ -105,7 +105,11 @@ class FileRecording(Recording):
 def open_recording(path: Path | str, *, channel: int = 1) -> FileRecording:
     """Open one channel, counted from 1. Channels are never mixed."""
     try:
+        str(path).encode()
         return FileRecording(Path(path), channel)
+    except UnicodeEncodeError as error:
+        shown = os.fsencode(path).decode(errors="replace")
+        raise InputError(f"{shown}: its name is not UTF-8, so no table could hold it; rename it") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except soundfile.LibsndfileError as error:

@@ -38,33 +38,59 @@ def _measures(side: Side) -> list[str]:
 
 
 def _pairs(reference: Side, other: Side) -> Pairs:
+    both, names = f"{reference.name} and {other.name}", {*reference.table.columns, *other.table.columns}
     shared = [name for name in reference.table.columns if name in other.table.columns]
     ours, theirs = _measures(reference), _measures(other)
-    if not (measures := [name for name in ours if name in theirs]) and ours and theirs:
-        raise InputError(f"{reference.name} and {other.name} have no measure in common")
-    if "id" in shared and (measures or "time_s" in shared):
-        keys: list[str] = [name for name in ("id", "offset_s", "offset_ms") if name in shared]
-        joined = _keyed(reference, keys).join(_keyed(other, keys), keys, "full", suffix=":other", nulls_equal=True)
-        for measure in measures or ["time_s"]:
-            yield measure, joined[measure].to_numpy(), joined[f"{measure}:other"].to_numpy()
-    elif "time_s" in shared:
-        keys = [name for name in (("file",) if measures else ("file", "kind")) if name in shared]
-        groups = [_by_time(side, keys, unique=bool(measures) and side is other) for side in (reference, other)]
-        if "file" in keys and not {key[0] for key in groups[0]} & {key[0] for key in groups[1]}:
-            raise InputError(f"{reference.name} and {other.name} have no recording in common")
-        for key, rows in groups[0].items():
-            partner = groups[1].get(key, other.table.clear())
-            if measures:
-                yield from _track_pairs(rows, partner, measures)
-            else:
-                yield _event_pairs(rows, partner, str(key[-1]) if "kind" in keys else "pulse")
-        if not measures:
-            recordings = {key[0] for key in groups[0]}
-            for key in groups[1].keys() - groups[0].keys():
-                if "kind" in keys and ("file" not in keys or key[0] in recordings):
-                    yield _event_pairs(reference.table.clear(), groups[1][key], str(key[-1]))
-    else:
-        raise InputError(f"{reference.name} and {other.name} must both have a measure and id, or both have time_s")
+    measures = [name for name in ours if name in theirs]
+    if measures and "id" in shared:
+        return _token_pairs(reference, other, measures, [n for n in ("id", "offset_s", "offset_ms") if n in shared])
+    if measures and "time_s" in shared:
+        return _track_pairs(reference, other, measures, ["file"] * ("file" in shared))
+    if measures:
+        raise InputError(f"{both} must both have a column id, or both have time_s")
+    landmarks, pulses = "kind" in shared and "id" not in shared, not (ours or theirs or names & {"kind", "measure"})
+    if "time_s" in shared and (landmarks or pulses):
+        return _event_pairs(reference, other, [name for name in ("file", "kind") if name in shared])
+    raise InputError(f"{both} have no measure in common. To compare a judge's marks, name the judge and the study.")
+
+
+def _token_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> Pairs:
+    joined = _keyed(reference, keys).join(_keyed(other, keys), keys, "full", suffix=":other", nulls_equal=True)
+    for measure in measures:
+        yield measure, joined[measure].to_numpy(), joined[f"{measure}:other"].to_numpy()
+
+
+def _track_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> Pairs:
+    if len(repeated := other.table.filter(other.table.select(*keys, "time_s").is_duplicated())):
+        raise InputError(f"{other.name}: a recording has more than one row at {repeated['time_s'][0]} s")
+    for _, ours, theirs in _groups(reference, other, keys):
+        times_s, at_s = theirs["time_s"].to_numpy(), ours["time_s"].to_numpy()
+        for measure in measures:
+            yield measure, ours[measure].to_numpy(), sample_track(times_s, theirs[measure].to_numpy(), at_s)
+
+
+def _event_pairs(reference: Side, other: Side, keys: list[str]) -> Pairs:
+    for key, ours, theirs in _groups(reference, other, keys):
+        kind = str(key[-1]) if "kind" in keys else "pulse"
+        reference_s, other_s = ours["time_s"].to_numpy(), theirs["time_s"].to_numpy()
+        partners = match_events(reference_s, other_s, PULSE_TOLERANCE_S if kind == "pulse" else LANDMARK_TOLERANCE_S)
+        spare_s, matched_s = np.delete(other_s, partners[partners >= 0]), np.append(other_s, np.nan)[partners]
+        yield f"{kind}_s", np.append(reference_s, np.full(len(spare_s), np.nan)), np.append(matched_s, spare_s)
+
+
+def _groups(
+    reference: Side, other: Side, keys: list[str]
+) -> Iterator[tuple[tuple[object, ...], pl.DataFrame, pl.DataFrame]]:
+    """Both sides' rows for each key, in time order. Recordings that the reference lacks are left out."""
+    for side in (reference, other):
+        if side.table["time_s"].has_nulls():
+            raise InputError(f"{side.name}: a row has no time_s")
+    ours, theirs = reference.table.sort("time_s"), other.table.sort("time_s")
+    if "file" in keys and not len(theirs := theirs.join(ours.select("file"), "file", "semi", maintain_order="left")):
+        raise InputError(f"{reference.name} and {other.name} have no recording in common")
+    first, second = (table.partition_by(keys, as_dict=True) if keys else {(): table} for table in (ours, theirs))
+    for key in first | second:
+        yield key, first.get(key, ours.clear()), second.get(key, theirs.clear())
 
 
 def _keyed(side: Side, keys: list[str]) -> pl.DataFrame:
@@ -73,26 +99,3 @@ def _keyed(side: Side, keys: list[str]) -> pl.DataFrame:
     if len(repeated := side.table.filter(side.table.select(keys).is_duplicated())):
         raise InputError(f"{side.name}: more than one row has the id {repeated['id'][0]!r}")
     return side.table
-
-
-def _by_time(side: Side, keys: list[str], *, unique: bool) -> dict[tuple[object, ...], pl.DataFrame]:
-    if side.table["time_s"].has_nulls():
-        raise InputError(f"{side.name}: a row has no time_s")
-    if unique and len(repeated := side.table.filter(side.table.select(*keys, "time_s").is_duplicated())):
-        raise InputError(f"{side.name}: a recording has more than one row at {repeated['time_s'][0]} s")
-    table = side.table.sort("time_s")
-    return table.partition_by(keys, as_dict=True) if keys else {(): table}
-
-
-def _track_pairs(reference: pl.DataFrame, other: pl.DataFrame, measures: list[str]) -> Pairs:
-    times_s, at_s = other["time_s"].to_numpy(), reference["time_s"].to_numpy()
-    for measure in measures:
-        yield measure, reference[measure].to_numpy(), sample_track(times_s, other[measure].to_numpy(), at_s)
-
-
-def _event_pairs(reference: pl.DataFrame, other: pl.DataFrame, kind: str) -> tuple[str, Floats, Floats]:
-    reference_s, other_s = reference["time_s"].to_numpy(), other["time_s"].to_numpy()
-    partners = match_events(reference_s, other_s, PULSE_TOLERANCE_S if kind == "pulse" else LANDMARK_TOLERANCE_S)
-    spare_s = np.delete(other_s, partners[partners >= 0])
-    matched_s = np.append(other_s, np.nan)[partners]
-    return f"{kind}_s", np.append(reference_s, np.full(len(spare_s), np.nan)), np.append(matched_s, spare_s)

@@ -21,17 +21,15 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def decoded(data: bytes, path: Path) -> str:
-    import charset_normalizer
+def decoded(data: bytes) -> str:
+    """By the byte order mark if there is one, else as UTF-8 if it is that, else as Windows-1252."""
+    from bs4.dammit import UnicodeDammit
 
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
-        raise InputError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
 
 
 def read_text(path: Path) -> str:
-    return decoded(read_bytes(path), path)
+    return decoded(read_bytes(path))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from phonbench.formats.phones import is_open, phone_class
+from phonbench.formats.phones import is_ipa, is_open, phone_class
 from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval, Token, TokenKind, token_id
 
@@ -19,10 +19,11 @@ def tokens_from_phones(tier: Tier, recording: str, kinds: Collection[TokenKind])
     speaker, nothing = tier.name.rpartition(" - ")[0], Interval(-1, -1, "")
     phones = [nothing, *sorted(tier.intervals, key=lambda phone: phone.start_s), nothing]
     closures_labelled = any(phone_class(phone.label) == "closure" or phone.label == "h#" for phone in phones)
+    ipa = is_ipa(phone.label for phone in phones)
     for earlier, phone, later in zip(phones, phones[1:], phones[2:], strict=False):
         before = earlier.label.strip() if abs(phone.start_s - earlier.end_s) < TOUCHING_S else ""
         after = later.label.strip() if abs(later.start_s - phone.end_s) < TOUCHING_S else ""
-        label, kind = phone.label.strip(), phone_class(phone.label)
+        label, kind = phone.label.strip(), phone_class(phone.label, ipa=ipa)
         whole = Token("", None, None, phone.start_s, phone.end_s, label, after, speaker)
         found = []
         if kind == "stop" and is_open(after):

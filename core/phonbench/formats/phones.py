@@ -1,6 +1,7 @@
 """What a phone label means, whether it is ARPAbet (with or without stress digits), TIMIT's or IPA."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -17,7 +18,7 @@ _ARPABET: dict[PhoneClass, str] = {
 _IPA: dict[PhoneClass, str] = {
     "stop": "ptkbdgɡcɟʈɖɢ",
     "nasal": "mnŋɲɳɱɴ",
-    "vowel": "iɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻ",
+    "vowel": "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻ",
     "approximant": "wjɹɻlɫɭʎɥɰ",
 }
 _BY_NAME = {name: kind for kind, names in _ARPABET.items() for name in names.split()}
@@ -25,9 +26,10 @@ _BY_LETTER = {letter: kind for kind, letters in _IPA.items() for letter in lette
 
 
 @lru_cache(maxsize=4096)
-def phone_class(label: str) -> PhoneClass:
+def phone_class(label: str, *, ipa: bool = False) -> PhoneClass:
+    """Only "y" needs `ipa`: it is a glide in ARPAbet and a vowel in IPA."""
     name = label.strip().lower().rstrip("012")
-    if name in _BY_NAME:
+    if name in _BY_NAME and not (ipa and name == "y"):
         return _BY_NAME[name]
     # Diacritics, length and stress marks, and superscripts such as ʰ do not change the class.
     decomposed = unicodedata.normalize("NFD", name.replace("ç", "x"))
@@ -35,6 +37,10 @@ def phone_class(label: str) -> PhoneClass:
     if kinds and kinds[0] == "vowel" and set(kinds) <= {"vowel", "approximant"}:
         return "vowel"
     return kinds[0] if len(kinds) == 1 else "other"
+
+
+def is_ipa(labels: Iterable[str]) -> bool:
+    return any(not label.isascii() or label.strip() in ("a", "e", "i", "o", "u", "j") for label in labels)
 
 
 def is_open(label: str) -> bool:

@@ -84,7 +84,7 @@ def read_table(path: Path) -> pl.DataFrame:
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+    return re.sub(r"[\s(\[-]+", "_", re.sub(r"[)\]]", "", cell).strip().lower())  # "F1 (Hz)" is f1_hz
 
 
 def _find_header(text: str, path: Path) -> tuple[str, int]:

@@ -88,7 +88,7 @@ def read_textgrid(path: Path) -> list[Tier]:
     try:
         if data.startswith(_BINARY_MAGIC):
             return _binary_tiers(_Binary(data))
-        return _text_tiers(_Text(decoded(data, path).replace("\r\n", "\n").replace("\r", "\n")))
+        return _text_tiers(_Text(decoded(data).replace("\r\n", "\n").replace("\r", "\n")))
     except ValueError as error:
         raise InputError(f"{path}: not a readable TextGrid: {error}") from error
 

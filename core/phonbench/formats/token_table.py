@@ -1,5 +1,7 @@
 """A table of tokens."""
 
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import cast
 
@@ -10,14 +12,22 @@ from phonbench.formats.phones import phone_class
 from phonbench.formats.tables import read_table
 from phonbench.records import TOKEN_KINDS, Token, TokenKind
 
-_KIND_OF_CLASS: dict[str, TokenKind] = {"stop": "stop_release", "nasal": "nasal_release"}
+TIME_LIKE = {"time", "t", "time_ms", "time_sec", "times", "start", "end", "start_ms", "end_ms"}
 
 
-def read_token_table(path: Path) -> tuple[pl.DataFrame, list[tuple[Path, Token]]]:
+def _kind_implied(consonant: str, wanted: Collection[TokenKind]) -> TokenKind | None:
+    """The one kind among those wanted that this consonant can have."""
+    fitting = [kind for kind in wanted if kind.startswith(phone_class(consonant))]
+    return fitting[0] if len(fitting) == 1 and "vowel" not in wanted else None
+
+
+def read_token_table(path: Path, wanted: Collection[TokenKind]) -> tuple[pl.DataFrame, list[tuple[Path, Token]]]:
     """The table, with an id for every row, and each row's recording and token."""
     table = read_table(path)
     if "file" not in table.columns:
         raise InputError(f"{path}: a token table needs a column named file")
+    if not {"time_s", "start_s"} & set(table.columns) and (unused := TIME_LIKE & set(table.columns)):
+        raise InputError(f"{path}: name the column {min(unused)!r} time_s, start_s or end_s, and give it in seconds")
     if "id" not in table.columns:
         table = table.insert_column(0, pl.Series("id", [None] * len(table), pl.String))
     table = table.with_columns(pl.col("id").fill_null(pl.format("row{}", pl.int_range(1, pl.len() + 1))))
@@ -31,7 +41,11 @@ def read_token_table(path: Path) -> tuple[pl.DataFrame, list[tuple[Path, Token]]
         if kind and kind not in TOKEN_KINDS:
             raise InputError(f"{path}: token {row['id']!r} is of kind {kind!r}; use one of {', '.join(TOKEN_KINDS)}")
         labels = {name: row.get(name) or "" for name in ("consonant", "context", "speaker", "sex")}
-        kind_known = cast(TokenKind, kind) or _KIND_OF_CLASS.get(phone_class(labels["consonant"]))
+        kind_known = cast(TokenKind, kind) or _kind_implied(labels["consonant"], wanted)
         token = Token(row["id"], kind_known, row.get("time_s"), row.get("start_s"), row.get("end_s"), **labels)
         tokens.append((path.parent / row["file"].replace("\\", "/"), token))
+    counts = Counter((file, token.kind) for file, token in tokens)
+    for file, token in tokens:
+        if token.time_s is None and token.start_s is None and counts[file, token.kind] > 1:
+            raise InputError(f"{path}: token {token.id!r} has no time_s, but it is not the only one in {file.name}")
     return table, tokens

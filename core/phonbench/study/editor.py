@@ -14,16 +14,16 @@ from phonbench.analysis.pulses.periods import filled_in, snapped_s
 from phonbench.audio.files import FileRecording
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
-from phonbench.records import TOKEN_KINDS, Pin, Span, Token, token_id
+from phonbench.records import SAME_TOKEN_S, TOKEN_KINDS, Pin, Span, Token, token_id
 from phonbench.study.marks import FORMANT_KINDS, Edit, Mark, MarkKind, Origin, Subject, between, subject_of, title_of
 from phonbench.study.results import Choices, Proposals, Results
 from phonbench.study.study import Study
 from phonbench.study.timeline import Timeline
 
 SAME_POINT_S, SAME_EVENT_S = 0.0025, 0.0005  # a new mark this close to one of its kind replaces it
-SAME_TOKEN_S, TOKEN_REACH_S = 0.04, 0.15
+TOKEN_REACH_S = 0.15
 LOWEST_FORMANT_HZ = 50.0
-ACCEPTED_STEP_S = 0.01
+ACCEPTED_STEP_S, LONGEST_ACCEPTED_S = 0.01, 30.0
 
 
 class Editor:
@@ -135,15 +135,30 @@ class Editor:
         self._edit(f"{'move' if same_id else 'add'} {title_of(mark.kind)}", replaced, [mark])
         self.select(mark)
 
+    def undo(self) -> None:
+        self._check_own(self.study.undoable)
+        self.study.undo()
+
+    def redo(self) -> None:
+        self._check_own(self.study.redoable)
+        self.study.redo()
+
+    def _check_own(self, history: Sequence[Edit]) -> None:
+        if history and history[-1].judge != self.judge:
+            raise InputError(f"That edit was {history[-1].judge}'s. Only that judge can undo or redo it.")
+
     def add_at_cursor(self, kind: MarkKind) -> None:
+        if kind in FORMANT_KINDS and self.timeline.cursor_hz is None:
+            raise InputError(f"First click the spectrogram or the spectrum where {title_of(kind)} is.")
         self.put(self.new_mark(kind, self.timeline.cursor_s, self.timeline.cursor_hz))
 
-    def delete(self) -> None:
-        """The selected mark, or else all the marks in the selection."""
+    def delete(self, kinds: Sequence[MarkKind]) -> None:
+        """The marks of these kinds in the selection, or else the selected mark."""
         selection, selected = self.timeline.selection, self.selected
-        if not (doomed := between(self.marks, selection) if selection else [selected] if selected else []):
-            raise InputError("Select a mark, or a stretch that has marks, to remove.")
-        self._edit(f"remove {title_of(doomed[0].kind) if len(doomed) == 1 else 'marks'}", doomed, [])
+        doomed = [mark for mark in between(self.marks, selection) if mark.kind in kinds] if selection else []
+        if not (doomed := doomed or ([selected] if selected and not selection else [])):
+            raise InputError("Select a mark to remove, or a stretch with marks of the kind chosen in the toolbar.")
+        self._edit(f"remove {title_of(doomed[0].kind)}", doomed, [])
 
     def toggle_measurable(self) -> None:
         if (mark := self.selected) is None:
@@ -161,9 +176,13 @@ class Editor:
             timeline.place_cursor(snapped_s(self.audio, timeline.cursor_s, to))
 
     def accept(self, kinds: Sequence[MarkKind], *, pinned: bool = True) -> None:
-        """Take the proposals in the selection as marks, wherever the judge has none of that kind already."""
-        if (span := self.timeline.selection) is None:
-            raise InputError("Select the stretch whose proposals you want to accept.")
+        """Take the proposals in the selection, or else the one nearest the cursor, where the judge has no mark yet."""
+        selection, cursor_s = self.timeline.selection, self.timeline.cursor_s
+        span = selection or Span(cursor_s, cursor_s).widened(TOKEN_REACH_S)
+        if span.duration_s > LONGEST_ACCEPTED_S:
+            raise InputError(
+                f"Proposals can be accepted {LONGEST_ACCEPTED_S:.0f} s at a time, which is as much as can be seen."
+            )
         accepted = []
         for kind in kinds:
             if kind in FORMANT_KINDS:
@@ -171,12 +190,15 @@ class Editor:
             else:
                 times_s = self.proposals.events_s(self.results, kind, self.proposals.blocks(span))
                 tolerance_s = PULSE_TOLERANCE_S if kind == "pulse" else LANDMARK_TOLERANCE_S
+            if not selection:
+                nearest_s = sorted(times_s, key=lambda time_s: abs(time_s - cursor_s))[:1]
+                times_s = np.array([cursor_s] if kind in FORMANT_KINDS else nearest_s)
             own_s = np.array([mark.time_s for mark in between(self.marks, span.widened(0.05)) if mark.kind == kind])
             free_s = times_s[span.holds(times_s) & (match_events(times_s, own_s, tolerance_s) < 0)]
             pins = self.pins(span.widened(3)) if pinned and kind in FORMANT_KINDS else []
             accepted += [mark for time_s in free_s.tolist() if (mark := self._accepted(kind, time_s, pins))]
         if not accepted:
-            raise InputError("There are no proposals of that kind left to accept in the selection.")
+            raise InputError("There are no proposals of that kind left to accept here.")
         self._edit("accept proposals", [], accepted)
 
     def _accepted(self, kind: MarkKind, time_s: float, pins: Sequence[Pin]) -> Mark | None:
@@ -200,7 +222,12 @@ class Editor:
 
     def add_tokens(self, tokens: Iterable[Token]) -> int:
         """Add those that the recording does not have yet, and say how many that was."""
-        if fresh := [token for token in tokens if not self._token_near(token.time_s or 0.0, SAME_TOKEN_S, token.kind)]:
+        known = self.study.tokens(self.recording)
+
+        def is_known(token: Token) -> bool:
+            return any(map(token.covers, between(known, Span(token.time_s or 0, token.time_s or 0).widened(0.5))))
+
+        if fresh := [token for token in tokens if not is_known(token)]:
             self._do(Edit("add tokens", self.recording, self.judge, added=tuple(fresh)))
         return len(fresh)
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from phonbench.evaluate.errors import Errors, errors_of
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
 from phonbench.records import Span
 from phonbench.study.marks import FORMANT_KINDS, MARK_KINDS, Mark, MarkKind, Origin
-from phonbench.study.results import Choices, Proposals, Results
+from phonbench.study.results import BLOCK_S, Choices, Proposals, Results
 from phonbench.study.study import Study
 
 SAME_FRAME_S = 0.0025
@@ -58,22 +59,31 @@ def _by_kind(marks: Sequence[Mark]) -> Iterator[tuple[MarkKind, list[Mark]]]:
             yield kind, of_kind
 
 
-def pair_with_proposals(
-    recording: str, marks: Mapping[str, Sequence[Mark]], proposals: Proposals, results: Results
-) -> list[Pair]:
-    """The automatic side never sees a pin, so that what follows from a judge's points is not scored as automatic."""
-    pairs = []
-    for judge, own in marks.items():
-        for kind, group in _by_kind(own):
-            if kind in FORMANT_KINDS:
-                pairs += [Pair(recording, judge, m, *proposals.formant_at(results, kind, m.time_s)) for m in group]
-                continue
-            reaches = (Span(mark.time_s, mark.time_s).widened(_tolerance_s(kind)) for mark in group)
-            found_s = proposals.events_s(results, kind, sorted({b for near in reaches for b in proposals.blocks(near)}))
-            partners = match_events(np.array([mark.time_s for mark in group]), found_s, _tolerance_s(kind))
-            others_s = np.append(found_s, np.nan)[partners].tolist()
-            pairs += [Pair(recording, judge, mark, other_s) for mark, other_s in zip(group, others_s, strict=True)]
-    return sorted(pairs, key=lambda pair: (pair.mark.time_s, MARK_KINDS.index(pair.mark.kind)))
+class Pairer:
+    """Pairs one recording's marks with its proposals. It remembers the values, so an edit costs no new analysis.
+
+    The automatic side never sees a pin, so that what follows from a judge's points is not scored as automatic.
+    """
+
+    def __init__(self, recording: str, proposals: Proposals) -> None:
+        self.recording, self.proposals = recording, proposals
+        self._events, self._formant_at = Results(math.inf), cache(partial(proposals.formant_at, Results(4)))
+
+    def pairs(self, marks: Mapping[str, Sequence[Mark]]) -> list[Pair]:
+        pairs = []
+        for judge, own in marks.items():
+            points = [mark for mark in own if mark.kind in FORMANT_KINDS]
+            pairs += [Pair(self.recording, judge, mark, *self._formant_at(mark.kind, mark.time_s)) for mark in points]
+            for kind, group in _by_kind([mark for mark in own if mark.kind not in FORMANT_KINDS]):
+                times_s, tolerance_s = np.array([mark.time_s for mark in group]), _tolerance_s(kind)
+                starts_s = np.unique(np.r_[times_s - tolerance_s, times_s + tolerance_s] // BLOCK_S) * BLOCK_S
+                blocks = [
+                    block for start_s in starts_s.tolist() for block in self.proposals.blocks(Span(start_s, start_s))
+                ]
+                found_s = self.proposals.events_s(self._events, kind, blocks)
+                others_s = np.append(found_s, np.nan)[match_events(times_s, found_s, tolerance_s)].tolist()
+                pairs += [Pair(self.recording, judge, *paired) for paired in zip(group, others_s, strict=True)]
+        return sorted(pairs, key=lambda pair: (pair.mark.time_s, MARK_KINDS.index(pair.mark.kind)))
 
 
 def automatic_pairs(study: Study, recording: str, choices: Choices, judge: str | None = None) -> list[Pair]:
@@ -82,7 +92,7 @@ def automatic_pairs(study: Study, recording: str, choices: Choices, judge: str |
     if not marks:
         return []
     audio = open_recording(study.path_of(recording), channel=study.channel(recording))
-    return pair_with_proposals(recording, marks, Proposals(audio, choices), Results())
+    return Pairer(recording, Proposals(audio, choices)).pairs(marks)
 
 
 def judge_pairs(study: Study, recording: str, reference: str, other: str) -> list[Pair]:
@@ -91,8 +101,8 @@ def judge_pairs(study: Study, recording: str, reference: str, other: str) -> lis
     others = dict(_by_kind(marks.get(other, [])))
     for kind, group in _by_kind(marks.get(reference, [])):
         theirs = others.get(kind, [])
-        times_s = (np.array([mark.time_s for mark in side]) for side in (group, theirs))
-        partners = match_events(next(times_s), next(times_s), _tolerance_s(kind))
+        ours_s, theirs_s = (np.array([mark.time_s for mark in side]) for side in (group, theirs))
+        partners = match_events(ours_s, theirs_s, _tolerance_s(kind))
         values = np.array([*map(value_of, theirs), math.nan])[partners].tolist()
         pairs += [Pair(recording, reference, mark, value) for mark, value in zip(group, values, strict=True)]
     return pairs
@@ -101,7 +111,7 @@ def judge_pairs(study: Study, recording: str, reference: str, other: str) -> lis
 def summarise(pairs: Iterable[Pair]) -> list[Summary]:
     """Origins are kept apart, since all but blind marks agree with the program partly by construction."""
     groups: dict[tuple[str, Origin, MarkKind], list[tuple[float, float]]] = defaultdict(list)
-    for pair in pairs:
+    for pair in (pair for pair in pairs if pair.mark.measurable):
         groups[pair.judge, pair.mark.origin, pair.mark.kind].append((pair.manual, pair.other))
     ordered = sorted(groups, key=lambda key: (key[0], key[1] != "blind", key[1], MARK_KINDS.index(key[2])))
     return [Summary(*key, errors_of(*np.array(groups[key]).T)) for key in ordered]

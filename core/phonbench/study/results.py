@@ -4,7 +4,7 @@ import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 BLOCK_S = 2.0
 PINS_MATTER_WITHIN_S = 0.7
-REMEMBERED = 300
 Value = TypeVar("Value", covariant=True)
 
 
@@ -40,7 +39,8 @@ class Request(Generic[Value]):
 class Results:
     """The latest answers. Safe to use from several threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, remembered: float = 300) -> None:
+        self._remembered = remembered
         self._answers: OrderedDict[Request[Any], Any] = OrderedDict()
         self._guard = threading.Lock()
 
@@ -56,7 +56,7 @@ class Results:
             answer = request()
             with self._guard:
                 self._answers[request] = answer
-                if len(self._answers) > REMEMBERED:
+                if len(self._answers) > self._remembered:
                     self._answers.popitem(last=False)
         return answer
 
@@ -130,7 +130,7 @@ def _with_regions(request: Request[FormantTrack]) -> tuple[FormantTrack, "Region
     from phonbench.analysis.formants.regions import Regions
 
     track = request()
-    return track, Regions.of(track.posteriors) if track.posteriors else None
+    return replace(track, posteriors=None), Regions.of(track.posteriors) if track.posteriors else None
 
 
 def _roots(audio: Recording, block: Span, settings: LpcSettings) -> "Roots":

@@ -13,7 +13,8 @@ class Timeline:
     def __init__(self, duration_s: float, changed: Callable[[], None]) -> None:
         self.duration_s, self._changed = duration_s, changed
         self.view = Span(0.0, min(duration_s, FIRST_VIEW_S))
-        self.cursor_s, self.cursor_hz = self.view.duration_s / 2, 1000.0
+        self.cursor_s = self.view.duration_s / 2
+        self.cursor_hz: float | None = None  # only where the last click had a frequency
         self.selection: Span | None = None
         self._earlier_views: list[Span] = []
 
@@ -61,14 +62,14 @@ class Timeline:
 
     def place_cursor(self, time_s: float, frequency_hz: float | None = None) -> None:
         self.cursor_s, self.selection = self.inside(time_s), None
-        self.cursor_hz = self.cursor_hz if frequency_hz is None else frequency_hz
+        self.cursor_hz = frequency_hz
         if not self.view.start_s <= self.cursor_s <= self.view.end_s:
             self.centre_on(self.cursor_s)
         self._changed()
 
     def select(self, from_s: float, to_s: float) -> None:
         span = Span(*sorted((self.inside(from_s), self.inside(to_s))))
-        self.selection, self.cursor_s = span if span.duration_s else None, sum(span) / 2
+        self.selection, self.cursor_s, self.cursor_hz = span if span.duration_s else None, sum(span) / 2, None
         self._changed()
 
     def extend_selection(self, time_s: float) -> None:

@@ -22,6 +22,8 @@ def schema_of(protocol: Protocol) -> pl.Schema:
         raise InputError(
             f"the protocol {protocol.title!r} names {unknown[0]!r}; the measures are {', '.join(MEASURES)}"
         )
+    if empty := [name for name in protocol.measures if not MEASURES[name].columns(protocol)]:
+        raise InputError(f"the protocol {protocol.title!r} names {empty[0]!r}, but no times to measure at")
     values = ["landmark_s", *(column for name in protocol.measures for column in MEASURES[name].columns(protocol))]
     numbers = {
         name: pl.Int64() if name.endswith("_count") else pl.Float64() for name in [*values, "landmark_p", "doubt"]

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import phonbench
+from phonbench.analysis.measures import catalogue
+from support import saved
+
+ROOT = Path(__file__).parents[2]
+
+
+def examples_in(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL))
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch):
+    saved(tmp_path / "speech/a.wav")
+    monkeypatch.chdir(tmp_path)
+    exec(examples_in("docs/python.md"), names := {})
+    assert (len(names["doubtful"]), "f2_15ms_hz" in names["errors"]["measure"]) == (20, True)
+
+
+def test_a_measure_can_be_added_as_described(tmp_path, monkeypatch):
+    monkeypatch.setitem(catalogue.MEASURES, "centroid", None)  # so that it is taken out again
+    exec(examples_in("CONTRIBUTING.md"), dict(vars(catalogue)))
+    (tmp_path / "mine.toml").write_text('title = ""\nkinds = ["stop_release"]\nmeasures = ["centroid"]')
+    _, _, labial_hz, alveolar_hz = phonbench.measure(
+        saved(tmp_path / "a.wav"), protocol=tmp_path / "mine.toml"
+    ).collect()["burst_centroid_hz"]
+    assert labial_hz < alveolar_hz
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
