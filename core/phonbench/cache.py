@@ -10,6 +10,7 @@ from pathlib import Path
 
 import platformdirs
 import polars as pl
+from xxhash import xxh3_128
 
 import phonbench
 import phonbench_resources
@@ -24,7 +25,7 @@ def folder() -> Path:
 
 @cache
 def program_digest() -> str:
-    digest = hashlib.sha256(phonbench.__version__.encode())
+    digest = xxh3_128(phonbench.__version__.encode())
     code, models = Path(phonbench.__file__).parent, Path(phonbench_resources.__file__).parent / "models"
     for path in sorted([*code.rglob("*.py"), *models.iterdir()]):
         digest.update(path.read_bytes())
@@ -33,22 +34,22 @@ def program_digest() -> str:
 
 def sound_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def cached(key: object, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
     """The table stored under `repr(key)`, or else a new one. A cache that cannot be used only costs time."""
-    path = folder() / (hashlib.sha256(f"{program_digest()}{key!r}".encode()).hexdigest()[:40] + ".arrow")
+    path = folder() / (xxh3_128(f"{program_digest()}{key!r}".encode()).hexdigest() + ".arrow")
     with suppress(OSError, ValueError):
         stored = path.read_bytes()
-        if stored[:32] == hashlib.sha256(stored[32:]).digest():
-            return pl.read_ipc(stored[32:])
+        if stored[:16] == xxh3_128(stored[16:]).digest():
+            return pl.read_ipc(stored[16:])
     table = compute()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         data = table.write_ipc(None).getvalue()
         with replacing(path, durable=False) as file:
-            file.write(hashlib.sha256(data).digest() + data)
+            file.writelines([xxh3_128(data).digest(), data])
     return table
 
 

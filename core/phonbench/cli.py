@@ -1,5 +1,7 @@
 """The command line. Each command is a thin shell over one public function."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -24,6 +26,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Analyses fill the cores themselves, and starting the matrix library's threads only costs time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Imports make hundreds of thousands of objects that never die. Searching them for garbage, as they load and
+        # again at exit, would take a fifth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -1,6 +1,7 @@
 """Background threads that do what is in view first, and drop what is no longer wanted."""
 
 import logging
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from enum import IntEnum
@@ -35,10 +36,13 @@ class Workers(QObject):
         self._waiting: dict[Hashable, list[Job]] = {}
         self._unfinished: set[Hashable] = set()
         self._broken: set[Hashable] = set()
-        self._busy_with_idle_work = self._closed = False
+        self._running: list[Urgency] = []
+        self._closed = False
         self._wake = threading.Condition()
         self._finished.connect(self._deliver)
         one_thread_per_task()
+        # Each time the window's thread lets go of the interpreter, it may wait this long to get it back.
+        sys.setswitchinterval(0.0003)
         self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(max(CORES, 2))]
         for thread in self._threads:
             thread.start()
@@ -67,14 +71,14 @@ class Workers(QObject):
         return not any(thread.is_alive() for thread in self._threads)
 
     def _next(self) -> Job | None:
-        queues = [queue for queue in self._waiting.values() if queue]
-        queue = min(queues, key=lambda queue: queue[-1].urgency, default=None)
-        # Idle work takes one thread at most, so that the view never waits for it.
-        if queue is None or (queue[-1].urgency == Urgency.IDLE and self._busy_with_idle_work):
+        # Work that can wait takes one thread at most, which leaves a core for drawing.
+        taken = [urgency for urgency in self._running if urgency >= Urgency.SOON]
+        queues = [queue for queue in self._waiting.values() if queue and queue[-1].urgency not in taken]
+        if (queue := min(queues, key=lambda queue: queue[-1].urgency, default=None)) is None:
             return None
         job = queue.pop()
         self._unfinished.add(job.key)
-        self._busy_with_idle_work |= job.urgency == Urgency.IDLE
+        self._running.append(job.urgency)
         return job
 
     def _serve(self) -> None:
@@ -91,7 +95,7 @@ class Workers(QObject):
                     logging.exception("background work failed")
                 answer = error
             with self._wake:
-                self._busy_with_idle_work &= job.urgency != Urgency.IDLE
+                self._running.remove(job.urgency)
                 if not self._closed:
                     self._finished.emit(job, answer)
 

@@ -12,7 +12,7 @@ from phonbench_app.views.plot import Canvas
 from phonbench_app.views.theme import translucent
 from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
 
-APART_PX, NAMED_WITHIN_S = 7, 2.0
+APART_PX, NAMED_WITHIN_S = 7, 2.5
 SHORT_NAMES = {"stop_release": "rel", "voice_onset": "von", "nasal_release": "n-rel", "nasal_closure": "n-clo"}
 
 
@@ -44,7 +44,7 @@ def draw_own(canvas: Canvas, plot: TimePlot, marks: Sequence[Mark], colour: str)
     hovered = (
         [plot.hovered.mark] if plot.hovered and plot.hovered.proposed and not plot.hovered.mark.frequency_hz else []
     )
-    for mark in [mark for mark in marks if plot.is_active(mark)] + hovered:
+    for mark in plot.active(marks) + hovered:
         pixel_s = plot.editor.timeline.view.duration_s / canvas.rect.width()
         glow = translucent(canvas.theme.colour_of(mark.kind), 0.3)
         canvas.shade(mark.time_s - 4 * pixel_s, mark.time_s + 4 * pixel_s, glow)
@@ -57,7 +57,7 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
     canvas.uprights(others, canvas.theme.faint, (canvas.rect.bottom() - 14, canvas.rect.bottom()), bold=True)
     canvas.uprights([landmark.time_s for landmark in proposed], colour, dashed=True)
     draw_own(canvas, plot, own, colour)
-    if not named:
+    if not named or view.duration_s > NAMED_WITHIN_S:
         return
     rows: list[Sequence[Landmark | Mark]] = [proposed, own]
     for row, events in enumerate(rows):
@@ -69,9 +69,5 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
                 name += f" {event.confidence:.0%}" if view.duration_s < 1 else ""
             # A name stands to the left of a release, in the closure, so that the voice onset's has room.
             left_px = canvas.x(event.time_s) + (-canvas.text_width(name) - 14 if event.kind == "stop_release" else 6)
-            if (
-                left_px >= free_from_px
-                and view.duration_s < NAMED_WITHIN_S
-                and view.start_s <= event.time_s <= view.end_s
-            ):
+            if left_px >= free_from_px and view.start_s <= event.time_s <= view.end_s:
                 free_from_px = canvas.tag(left_px, top + 1 + row * LANE_PX, name, colour, solid=bool(row)).right()

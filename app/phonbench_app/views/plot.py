@@ -135,6 +135,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item.getViewBox().disableAutoRange()
         item.getAxis("left").setWidth(AXIS_WIDTH)
         item.showAxis("bottom", bottom is not None)
+        self._note_area()
+        item.getViewBox().geometryChanged.connect(self._note_area)
         self._content = _Content(self)
         self.scene().addItem(self._content)
         self._content.setZValue(1)
@@ -146,10 +148,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def draw(self, canvas: Canvas) -> None:
         raise NotImplementedError
 
-    @property
-    def area(self) -> QRectF:
+    def _note_area(self) -> None:
         view = self.getPlotItem().getViewBox()
-        return QRectF(view.scenePos(), view.size())
+        self.area = QRectF(view.scenePos(), view.size())
 
     def x_px(self, x: Any) -> Any:
         area, (low, high) = self.area, self.x_range

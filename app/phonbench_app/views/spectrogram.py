@@ -125,14 +125,18 @@ class Spectrogram(TimePlot):
             canvas.dots(np.repeat(times_s[frames], shown_hz.shape[1]), shown_hz.ravel(), "#E8392B", size)
 
     def _draw_tracks(self, canvas: Canvas) -> None:
-        view, stride = self.editor.timeline.view, self._stride(canvas, 2)
-        for track, _ in self._formants.values():
+        view, stride, parts = self.editor.timeline.view, self._stride(canvas, 2), []
+        for block, (track, _) in self._formants.items():
             frames = np.flatnonzero(view.widened(0.01 * stride).holds(track.times_s))
             frames = frames[frames % stride == 0]
-            voiced = np.ones(len(frames), bool) if track.voiced is None else track.voiced[frames]
-            for values_hz, colour in zip(track.values_hz[frames].T, FORMANT_COLOURS, strict=True):
-                canvas.curve(track.times_s[frames], values_hz, translucent(colour, 0.8), dashed=True)
-                canvas.curve(track.times_s[frames], np.where(voiced, values_hz, np.nan), colour, dashed=True, bold=True)
+            voiced = np.ones(len(frames)) if track.voiced is None else np.where(track.voiced[frames], 1, np.nan)
+            parts.append(np.column_stack([track.times_s[frames], voiced, track.values_hz[frames]]))
+            if Span(block.end_s, block.end_s + block.duration_s) not in self._formants:
+                parts.append(np.array([[block.end_s, *[np.nan] * 4]]))
+        times_s, voiced, *formants_hz = np.concatenate([np.empty((0, 5)), *parts]).T
+        for values_hz, colour in zip(formants_hz, FORMANT_COLOURS, strict=True):
+            canvas.curve(times_s, values_hz, translucent(colour, 0.8), dashed=True)
+            canvas.curve(times_s, values_hz * voiced, colour, dashed=True, bold=True)
 
     def _draw_points(self, canvas: Canvas) -> None:
         view, colours = self.editor.timeline.view, canvas.theme
@@ -145,16 +149,15 @@ class Spectrogram(TimePlot):
                 canvas.dots(
                     points[:, 0], points[:, 1], colours.paper if marks is others else colours.colour_of(kind), sizes[1]
                 )
-        if len(own) > MOST_DISCS:
-            own = [mark for mark in own if self.is_active(mark)]
-        paired = self._book.in_view() if "formants" in self.session.subjects_shown() else []
+        active = self.active(own)
+        paired = self._book.in_view() if own and "formants" in self.session.subjects_shown() else []
         automatic_hz = {pair.mark.id: pair.other for pair in paired}
-        for mark in own:
+        for mark in active if len(own) > MOST_DISCS else own:
             colour, frequency_hz = colours.colour_of(mark.kind), mark.frequency_hz or 0
             if not math.isnan(automatic_hz.get(mark.id, math.nan)) and mark is not self.editor.dragged:
                 canvas.disc(mark.time_s, automatic_hz[mark.id], 4, colour, None)
             fill = colour if mark.measurable else colours.faint
-            canvas.disc(mark.time_s, frequency_hz, 6.5 if self.is_active(mark) else 4.5, colours.paper, fill)
+            canvas.disc(mark.time_s, frequency_hz, 6.5 if mark in active else 4.5, colours.paper, fill)
         if self.hovered and self.hovered.proposed and (mark := self.hovered.mark).frequency_hz:
             canvas.disc(mark.time_s, mark.frequency_hz, 6, colours.colour_of(mark.kind), None)
 

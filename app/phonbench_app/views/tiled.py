@@ -15,7 +15,8 @@ Content = TypeVar("Content")
 class Tiled(Generic[Content]):
     """After a zoom the last picture stays, stretched, until the new one is whole."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, urgency: Urgency = Urgency.PICTURE) -> None:
+        self._urgency = urgency
         self.pieces: list[tuple[Tile, Content]] = []
         session.recording_opened.connect(lambda: self.pieces.clear())
 
@@ -25,7 +26,7 @@ class Tiled(Generic[Content]):
             for tile, side in zip([*tiles[:1], *tiles[-1:]], (-1, 1), strict=False)
         ]
         ahead = {tile: request(tile) for tile in beside}
-        ready = session.fetch(self, {tile: request(tile) for tile in tiles}, Urgency.PICTURE, ahead)
+        ready = session.fetch(self, {tile: request(tile) for tile in tiles}, self._urgency, ahead)
         if len(ready) == len(tiles) or not self.pieces or self.pieces[0][0].step == tiles[0].step:
             self.pieces = list(ready.items())
 

@@ -1,6 +1,6 @@
 """What all plots on the time axis share: the cursor, the selection, zooming, and dragging marks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -69,12 +69,17 @@ class TimePlot(Plot):
         view = self.editor.timeline.view
         return [mark for judge, own in shown.items() if judge != self.editor.judge for mark in between(own, view)]
 
-    def is_active(self, mark: Mark) -> bool:
-        return mark.id in (self.editor.selected_id, self.hovered and self.hovered.mark.id)
+    def active(self, marks: Sequence[Mark]) -> list[Mark]:
+        """Those that are selected or under the pointer."""
+        ids = (self.editor.selected_id, self.hovered and self.hovered.mark.id)
+        return [mark for mark in marks if mark.id in ids]
 
     def _refresh(self) -> None:
-        if self.session.editor:
-            self.show_ranges(self.editor.timeline.view, self.refresh())
+        # Dragging a formant point changes no other plot, and the time is better spent on retracking.
+        if (editor := self.session.editor) and not (
+            editor.dragged and editor.dragged.frequency_hz and not self._pressed
+        ):
+            self.show_ranges(editor.timeline.view, self.refresh())
 
     def draw(self, canvas: Canvas) -> None:
         if not self.session.editor:

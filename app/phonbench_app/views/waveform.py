@@ -11,6 +11,7 @@ from phonbench.analysis.tiles import Tile, tiles_over, waveform_tile
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Span
 from phonbench.study.results import Request
 from phonbench_app.bridge.session import Session
+from phonbench_app.bridge.workers import Urgency
 from phonbench_app.views.events import are_apart, draw_landmarks, draw_own, own_grips, proposal_grips
 from phonbench_app.views.plot import Canvas, Colour
 from phonbench_app.views.theme import translucent
@@ -125,13 +126,22 @@ class Overview(TimePlot):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "")
         self.hide_left_values()
-        self._trace = Trace(session)
+        self._trace = Trace(session, Urgency.SOON)
+        self._basis: object = None
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def _refresh(self) -> None:
         if self.session.editor:
             peak = self._trace.refresh(self, self.editor.audio.span)
-            self.show_ranges(self.editor.audio.span, (-peak, peak))
+            basis = (
+                self.editor.timeline.view,
+                self.editor.study.tokens(self.editor.recording),
+                [tile for tile, _ in self._trace.pieces],
+                peak,
+            )
+            if basis != self._basis:
+                self._basis = basis
+                self.show_ranges(self.editor.audio.span, (-peak, peak))
 
     def draw(self, canvas: Canvas) -> None:
         if self.session.editor:

@@ -4,6 +4,7 @@ A formant is judged by the amplitude and the convexity of the time-averaged spec
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -47,6 +48,7 @@ def amplitude_and_convexity(audio: Recording, frames: range) -> tuple[Floats, Fl
     return decibels(share / (1 - share)) @ at_states, convexity @ _lifter() @ at_states
 
 
+@dataclass(frozen=True)
 class ConvexityModel:
     memory_s: ClassVar[float] = 1.5
 

@@ -4,6 +4,7 @@ What a spectrum says about each state comes from an output model, which is a sep
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -30,6 +31,8 @@ class Evidence(NamedTuple):
 
 class FormantModel(Protocol):
     memory_s: ClassVar[float]  # evidence further away than this moves no value by a hertz
+
+    def __hash__(self) -> int: ...
 
     def transitions(self, formant: int) -> Floats:
         """p(next state | state) for formant 0, 1 or 2, with rows that sum to 1."""
@@ -89,13 +92,20 @@ def _propagate(weights: Floats, matrix: Floats, result: Floats) -> None:
             result[state] += weights[row] * matrix[row, state]
 
 
+@lru_cache(maxsize=6)
+def _remembered_evidence(model: FormantModel, audio: Recording, frames: range) -> Evidence:
+    """While a pin is dragged, only the chains need to run again."""
+    return model.evidence(audio, frames)
+
+
 def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence[Pin] = ()) -> FormantTrack:
     """Posterior medians and bands on the span's 5 ms frames, interpolated from the chains' 10 ms steps."""
     times_s = frame_times_s(audio.frames_in(span, STEP_S))
     margin_s = model.memory_s + (2 * PIN_REACH_S if pins else 0)
     inside = audio.frames_in(span.widened(margin_s), HMM_STEP_S)
     frames = range(inside.start, max(inside.stop, inside.start) + 1)
-    steps_s, evidence = frame_times_s(frames, HMM_STEP_S), model.evidence(audio, frames)
+    steps_s = frame_times_s(frames, HMM_STEP_S)
+    evidence = _remembered_evidence(model, audio, frames) if pins else model.evidence(audio, frames)
 
     def decoded(formant: int, likelihoods: Floats) -> Floats:
         scaled = likelihoods / likelihoods.max(axis=1, keepdims=True) + np.float32(UNLIKELY)

@@ -26,10 +26,10 @@ BURST_REACH_S, BURST_RISE_S, CLOSURE_S = 0.005, 0.001, 0.006
 
 
 class Detector:
-    """The network's view of one stretch of a recording."""
+    """The network's view of one stretch of a recording, and its pulses from `lead_s` before it."""
 
-    def __init__(self, audio: Recording, span: Span) -> None:
-        self.audio, self.span = audio, span
+    def __init__(self, audio: Recording, span: Span, lead_s: float = 0.0) -> None:
+        self.audio, self.span, self._lead_s = audio, span, lead_s
         self._analysed = span.widened(2 * APART_FRAMES * front_end.STEP_S)
         frames = audio.frames_in(self._analysed, front_end.STEP_S)
         margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
@@ -41,7 +41,7 @@ class Detector:
 
     @cached_property
     def pulses_s(self) -> Floats:
-        return find_pulses(self.audio, self._analysed)
+        return find_pulses(self.audio, Span(self._analysed.start_s - self._lead_s, self._analysed.end_s))
 
     @cached_property
     def sure_releases_s(self) -> Floats:

@@ -10,13 +10,13 @@ from phonbench.analysis.burst.rules import F2_AFTER_S, Burst, burst_spectrum
 from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.landmarks.learned import Detector
 from phonbench.analysis.landmarks.prevoicing import LONGEST_LEAD_S
-from phonbench.analysis.measures.protocol import LONGEST_OFFSET_MS
 from phonbench.analysis.methods import Method
 from phonbench.analysis.pulses.periods import voiced_runs
 from phonbench.audio import Recording
 from phonbench.records import Landmark, Span, Token, TokenKind
 
 ALIGNER_ERROR_S = 0.020
+STRAY_S = 0.05  # no landmark is found further than this outside its search span
 LONGEST_VOT_S = 0.2
 LONGEST_SEARCH_S = 60.0  # of a whole recording for its one token, and of one labelled interval
 SHORTEST_RECORDING_S = 0.04
@@ -57,16 +57,19 @@ def search_span(token: Token, audio: Recording) -> Span:
 class Surroundings:
     """Analyses of a stretch that holds one or more tokens' search spans, each made only if a measure needs it."""
 
-    def __init__(self, audio: Recording, span: Span, formant_method: Method) -> None:
+    def __init__(self, audio: Recording, span: Span, formant_method: Method, formant_reach_s: float = 0.0) -> None:
         self.audio, self._span, self._formant_method = audio, span, formant_method
+        self._formant_span = span.widened(max(formant_reach_s, F2_AFTER_S) + STRAY_S)
 
     @cached_property
     def detector(self) -> Detector:
-        return Detector(self.audio, Span(self._span.start_s - LONGEST_LEAD_S, self._span.end_s + LONGEST_VOT_S + 0.05))
+        return Detector(
+            self.audio, Span(self._span.start_s, self._span.end_s + LONGEST_VOT_S).widened(STRAY_S), LONGEST_LEAD_S
+        )
 
     @cached_property
     def formants(self) -> FormantTrack:
-        track: FormantTrack = self._formant_method(self.audio, self._span.widened(LONGEST_OFFSET_MS / 1000 + 0.04))
+        track: FormantTrack = self._formant_method(self.audio, self._formant_span)
         return track
 
 

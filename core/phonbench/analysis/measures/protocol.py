@@ -12,8 +12,7 @@ from phonbench.records import TokenKind
 
 SHIPPED = Path(phonbench_resources.__file__).parent / "protocols"
 DEFAULT_PROTOCOL = "releases"
-LONGEST_OFFSET_MS = 200
-OffsetMs = Annotated[int, msgspec.Meta(ge=0, le=LONGEST_OFFSET_MS)]
+OffsetMs = Annotated[int, msgspec.Meta(ge=0, le=200)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 

@@ -45,7 +45,7 @@ def measure_tokens(audio: Recording, tokens: Sequence[Token], protocol: Protocol
         except Missing as reason:
             rows[index] = unmeasured(protocol, str(reason))
     for stretch, members in _stretches(spans):
-        around = Surroundings(audio, stretch, formant_method)
+        around = Surroundings(audio, stretch, formant_method, max(protocol.formant_offsets_ms, default=0) / 1000)
         for index in members:
             try:
                 rows[index] = _row(locate(tokens[index], spans[index], around, protocol.kinds), protocol)
