@@ -1,7 +1,7 @@
 """What the window has open, and the signals that tell its widgets to draw again."""
 
 import getpass
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -19,8 +19,9 @@ from phonbench.records import Span
 from phonbench.study.editor import Editor
 from phonbench.study.marks import MarkKind, Subject, subject_of
 from phonbench.study.places import settings_folder
-from phonbench.study.results import PINS_MATTER_WITHIN_S, Choices, Request
+from phonbench.study.results import PINS_MATTER_WITHIN_S, Choices, Request, Results
 from phonbench.study.study import Study
+from phonbench_app.bridge.answers import Answers
 from phonbench_app.bridge.workers import Job, Urgency, Workers
 from phonbench_app.devices.playback import Player
 
@@ -39,7 +40,6 @@ LAYERS: dict[str, tuple[str, Subject | None]] = {
     "judges": ("Other judges", None),
 }
 WIDEST_ANALYSIS_S = 30.0
-Slot = TypeVar("Slot", bound=Hashable)
 Value = TypeVar("Value")
 
 
@@ -64,7 +64,7 @@ class Session(QObject):
         self.ask_where_to_save: Callable[[Path], Path | None] = lambda folder: None
         self.workers, self.player = Workers(), Player(self.message.emit)
         self.workers.failed.connect(self.message)
-        self._latest: dict[tuple[Hashable, Hashable], Any] = {}
+        self.answers = Answers(Results(), self.workers, self.redraw)
         self._opening: object = None
         self._asked_for = ""
         self._redraw = QTimer(self, singleShot=True, interval=0)
@@ -167,9 +167,9 @@ class Session(QObject):
         self, study: Study, recording: str, audio: FileRecording, time_s: float | None = None, view: Span | None = None
     ) -> None:
         self.player.stop()
-        self._latest, self._asked_for = {}, recording
+        self._asked_for = recording
         self.editor = Editor(study, recording, audio, self.judge, changed=self.redraw, may_edit=self._may_edit)
-        self.editor.choices = self.choices
+        self.editor.choices, self.answers = self.choices, Answers(self.editor.results, self.workers, self.redraw)
         if opening := study is not self.study:
             self.study = study
             study.listeners.append(self._study_changed)
@@ -251,38 +251,6 @@ class Session(QObject):
         assert self.editor
         pins = self.editor.pins(block.widened(PINS_MATTER_WITHIN_S)) if self.retracking else []
         return self.editor.proposals.drawn_formants(block, pins)
-
-    def fetch(
-        self,
-        owner: Hashable,
-        requests: Mapping[Slot, Request[Value]],
-        urgency: Urgency = Urgency.ANALYSIS,
-        ahead: Mapping[Slot, Request[Value]] | None = None,
-    ) -> dict[Slot, Value]:
-        """The answers that are ready; the rest are asked for, and those `ahead` when there is time.
-
-        A slot whose request has changed shows its last answer meanwhile, so that nothing flickers during a drag.
-        """
-        assert self.editor
-        results, answers, jobs = self.editor.results, {}, []
-        for slot, request in {**requests, **(ahead or {})}.items():
-            if (answer := results.ready(request)) is None:
-                done = partial(self._answered, self.editor, (owner, slot))
-                jobs.append(
-                    Job(request, partial(results.get, request), done, urgency if slot in requests else Urgency.SOON)
-                )
-                answer = self._latest.get((owner, slot))
-            if answer is not None and slot in requests:
-                answers[slot] = answer
-        self._latest = {key: answer for key, answer in self._latest.items() if key[0] != owner}
-        self._latest |= {(owner, slot): answer for slot, answer in answers.items()}
-        self.workers.want(owner, jobs)
-        return answers
-
-    def _answered(self, editor: Editor, key: tuple[Hashable, Hashable], answer: object) -> None:
-        if editor is self.editor:
-            self._latest[key] = answer
-            self.redraw()
 
     def close(self) -> None:
         self.player.stop()

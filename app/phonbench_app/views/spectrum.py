@@ -50,11 +50,11 @@ class CursorSpectrum(_SpectrumPlot):
         if not editor:
             return
         time_s = editor.timeline.cursor_s
-        self._spectra = session.fetch(
+        self._spectra = session.answers.fetch(
             "spectra", {0: Request(cursor_spectra, (editor.audio, time_s, session.choices.lpc))}
         ).get(0)
         blocks = editor.proposals.blocks(Span(time_s, time_s)) if "bands" in session.layers else []
-        found = session.fetch("posteriors", {block: session.drawn_formants(block) for block in blocks})
+        found = session.answers.fetch("posteriors", {block: session.drawn_formants(block) for block in blocks})
         regions, self._densities = next((regions for _, regions in found.values()), None), None
         if regions:
             self._densities = regions.densities[
@@ -110,7 +110,7 @@ class BurstSpectrum(_SpectrumPlot):
         cursor_s = editor.timeline.cursor_s
         near = Span(cursor_s, cursor_s).widened(BURST_WITHIN_S)
         blocks = editor.proposals.blocks(near) if "landmarks" in session.layers else []
-        found = session.fetch("releases", {block: editor.proposals.landmarks(block) for block in blocks})
+        found = session.answers.fetch("releases", {block: editor.proposals.landmarks(block) for block in blocks})
         own_s = [mark.time_s for mark in editor.marks_in(near) if mark.kind == "stop_release"]
         proposed_s = [mark.time_s for block in found.values() for mark in block if mark.kind == "stop_release"]
         times_s = own_s + [
@@ -118,7 +118,7 @@ class BurstSpectrum(_SpectrumPlot):
         ]
         nearest = sorted(times_s, key=lambda time_s: abs(time_s - cursor_s))[:1]
         requests = dict(enumerate(Request(burst_view, (editor.audio, t, session.choices.formants)) for t in nearest))
-        self.view = session.fetch("burst", requests).get(0)
+        self.view = session.answers.fetch("burst", requests).get(0)
         self.show_spectrum(
             (id(self.view), self.front_cm, self.tract_cm), 8000, self.view and self.view.burst.spectrum, 70
         )

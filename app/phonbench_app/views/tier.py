@@ -28,7 +28,7 @@ class PhoneTier(TimePlot):
 
     def refresh(self) -> tuple[float, float]:
         audio, view = self.editor.audio, self.editor.timeline.view
-        phones = self.session.fetch("phones", {0: Request(_phones, (audio.path, audio.rate_hz))}).get(0, [])
+        phones = self.session.answers.fetch("phones", {0: Request(_phones, (audio.path, audio.rate_hz))}).get(0, [])
         first, stop = (bisect(phones, edge_s, key=lambda phone: phone.start_s) for edge_s in view)
         self._phones = phones[max(first - 1, 0) : stop] if stop - first < MOST_PHONES else []
         return 0.0, 1.0

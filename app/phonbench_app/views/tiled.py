@@ -26,7 +26,7 @@ class Tiled(Generic[Content]):
             for tile, side in zip([*tiles[:1], *tiles[-1:]], (-1, 1), strict=False)
         ]
         ahead = {tile: request(tile) for tile in beside}
-        ready = session.fetch(self, {tile: request(tile) for tile in tiles}, self._urgency, ahead)
+        ready = session.answers.fetch(self, {tile: request(tile) for tile in tiles}, self._urgency, ahead)
         if len(ready) == len(tiles) or not self.pieces or self.pieces[0][0].step == tiles[0].step:
             self.pieces = list(ready.items())
 

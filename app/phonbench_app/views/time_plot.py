@@ -61,7 +61,7 @@ class TimePlot(Plot):
         blocks, view = self.session.blocks_in_view() if wanted else [], self.editor.timeline.view
         beside = self.editor.proposals.blocks(view.widened(min(view.duration_s, 2))) if blocks else []
         ahead = {block: request(block) for block in beside if block not in blocks}
-        answers = self.session.fetch(name, {block: request(block) for block in blocks}, ahead=ahead)
+        answers = self.session.answers.fetch(name, {block: request(block) for block in blocks}, ahead=ahead)
         return dict(sorted(answers.items(), key=lambda item: item[0]))
 
     def others_marks(self) -> list[Mark]:

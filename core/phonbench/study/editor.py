@@ -20,7 +20,8 @@ from phonbench.study.results import Choices, Proposals, Results
 from phonbench.study.study import Study
 from phonbench.study.timeline import Timeline
 
-SAME_POINT_S, SAME_EVENT_S = 0.0025, 0.0005  # a new mark this close to one of its kind replaces it
+# A new mark this close to one of its kind replaces it.
+SAME_MARK_S: dict[Subject, float] = {"formants": 0.0025, "pulses": 0.0005, "landmarks": 0.01}
 TOKEN_REACH_S = 0.15
 LOWEST_FORMANT_HZ = 50.0
 ACCEPTED_STEP_S, LONGEST_ACCEPTED_S = 0.01, 30.0
@@ -91,7 +92,7 @@ class Editor:
 
     def go_to_token(self, direction: Literal[-1, 1]) -> None:
         times_s = [token.time_s or 0.0 for token in self.study.tokens(self.recording)[::direction]]
-        if not (onward_s := [t for t in times_s if direction * (t - self.timeline.cursor_s) > SAME_EVENT_S]):
+        if not (onward_s := [t for t in times_s if direction * (t - self.timeline.cursor_s) > 1e-4]):
             raise InputError(
                 "There are no more tokens that way." if times_s else "Ctrl+F finds this recording's tokens."
             )
@@ -126,8 +127,8 @@ class Editor:
 
     def put(self, mark: Mark) -> None:
         """Add a mark, or put it in place of the one with its id or its position."""
-        self.dragged, close_s = None, SAME_POINT_S if mark.kind in FORMANT_KINDS else SAME_EVENT_S
-        nearby = between(self.marks, Span(mark.time_s, mark.time_s).widened(close_s))
+        self.dragged = None
+        nearby = between(self.marks, Span(mark.time_s, mark.time_s).widened(SAME_MARK_S[subject_of(mark.kind)]))
         same_id = [old for old in self.marks if old.id == mark.id]
         replaced = same_id + [old for old in nearby if old.kind == mark.kind and old.id != mark.id]
         for old in replaced[:1]:
@@ -220,8 +221,8 @@ class Editor:
             raise InputError("No voiced period is missing between those two pulses.")
         self._edit("fill in pulses", [], [self.new_mark("pulse", t, origin="adjusted") for t in between_s.tolist()])
 
-    def add_tokens(self, tokens: Iterable[Token]) -> int:
-        """Add those that the recording does not have yet, and say how many that was."""
+    def add_tokens(self, tokens: Iterable[Token]) -> None:
+        """Add those that the recording does not have yet."""
         known = self.study.tokens(self.recording)
 
         def is_known(token: Token) -> bool:
@@ -229,7 +230,6 @@ class Editor:
 
         if fresh := [token for token in tokens if not is_known(token)]:
             self._do(Edit("add tokens", self.recording, self.judge, added=tuple(fresh)))
-        return len(fresh)
 
     def _token_near(self, time_s: float, reach_s: float, kind: str | None = None) -> Token | None:
         near = between(self.study.tokens(self.recording), Span(time_s, time_s).widened(reach_s))
