@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import soxr
+from scipy.signal import lfilter
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from phonbench.analysis.pulses import front_end
@@ -46,7 +47,11 @@ def synthetic_example(seed: int) -> Example:
     if rng.random() < 0.06:
         return example(not_speech(rng), np.empty(0), np.empty(0))
     speech = random_speech(rng)
-    return example(recorded(speech.samples, rng, harshness=0.6), speech.cycles_s, speech.pulses_s)
+    samples = recorded(speech.samples, rng, harshness=0.6)
+    if rng.random() < 0.3:  # many recorders turn the phase of the lowest harmonics, which changes the waveform's shape
+        pole = np.exp(-2 * np.pi * rng.uniform(20, 300) / RATE_HZ)
+        samples = lfilter([pole, -1], [1, -pole], samples).astype(np.float32)
+    return example(samples, speech.cycles_s, speech.pulses_s)
 
 
 def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:

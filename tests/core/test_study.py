@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -179,3 +180,8 @@ class Editing(RuleBasedStateMachine):
 
 TestEditing = Editing.TestCase
 TestEditing.settings = settings(settings.get_profile("seeded"), max_examples=40, stateful_step_count=25)
+
+
+def test_a_numpy_time_is_saved(tmp_path):
+    assert add_pulse(Study(saved(tmp_path / "a.wav")), "1", time_s=np.float64(0.25))
+    assert Study(tmp_path).marks("a.wav")["ann"][0].time_s == 0.25

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from phonbench.errors import InputError
-
 DELAY_S, RETRY_S = 0.1, 2.0
 Alteration = Callable[[Any], None]
 Writer = Callable[[Alteration], None]
@@ -57,7 +55,7 @@ class Autosave:
 
         try:
             writer(alter)
-        except (OSError, InputError) as error:
+        except Exception as error:  # whatever the cause, the edits are kept and the user is told
             return str(error)
         with self._guard:
             writer, latest = self._pending.pop(file)

@@ -111,6 +111,7 @@ class Store:
 
 
 def _write(path: Path, content: Versioned) -> None:
+    """A numpy number is written as the plain one that it stands for."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        file.write(msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+        file.write(msgspec.json.format(msgspec.json.encode(content, enc_hook=float), indent=1) + b"\n")

@@ -23,6 +23,7 @@ JUMP_P, JUMP_FACTOR = 0.08, 4.0  # at a release they move several times as far
 SHARPNESS = 0.5  # the network has seen the neighbouring frames too, so the chain must not count it in full
 VAGUE_STATES, LEAST_MIXED, MOST_MIXED = 25.0, 0.2, 0.95
 STEADY_REACH_FRAMES, STEADY_DB, UNSTEADY_DB = 4, 6.0, 16.0
+UNSTEADY_DISTRUST = 0.6  # near a release many peaks are tracheal or nasal (Hasegawa-Johnson 1996, §3.2.4)
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,14 @@ class LearnedModel:
         own /= own.sum(axis=1, keepdims=True)
         mixed = np.clip(1 / np.einsum("ij,ij->i", own, own) / VAGUE_STATES, LEAST_MIXED, MOST_MIXED)[:, None]
         posterior = posterior + mixed * (own - posterior)
-        # Each state's probability moves to the peaks within its own reach, so one mode never robs another.
-        appeal = np.exp(
-            (self.calibration.peak_pull[formant] * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12)
-        )
-        reach = _kernel(formant, self.calibration.peak_reach[formant], self.calibration.shift[formant], heavy=False)
-        pulled = appeal * ((posterior / (appeal @ reach.T)) @ reach)
         assert evidence.levels_db is not None
         swing_db = sum(running_max(sign * evidence.levels_db, STEADY_REACH_FRAMES) for sign in (1, -1))
         unsteady = np.clip((swing_db - STEADY_DB) / (UNSTEADY_DB - STEADY_DB), 0, 1)[:, None]
+        # Each state's probability moves to the peaks within its own reach, so one mode never robs another.
+        pull = self.calibration.peak_pull[formant] * (1 - UNSTEADY_DISTRUST * unsteady)
+        appeal = np.exp((pull * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12))
+        reach = _kernel(formant, self.calibration.peak_reach[formant], self.calibration.shift[formant], heavy=False)
+        pulled = appeal * ((posterior / (appeal @ reach.T)) @ reach)
         result: Floats = (pulled * (1 - unsteady)) @ _kernel(formant, self.calibration.steady_scatter)
         result += (pulled * unsteady) @ _kernel(formant, self.calibration.unsteady_scatter[formant])
         return result
