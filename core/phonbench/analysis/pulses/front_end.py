@@ -14,7 +14,7 @@ CELLS = 4  # the network answers for every 0.5 ms
 LPC_ORDER, LPC_WINDOW, LPC_STEP = 10, 224, 32
 LEVEL_FRAMES = 13
 LEVEL_REACH, POLARITY_REACH = 200, 450  # frames on either side
-FLOW_WEIGHT = 0.4
+FLOW_WEIGHT, LEAST_SKEW = 0.4, 0.03
 EDGE_FRAMES = POLARITY_REACH + 16
 INPUTS = 3 * STEP + 2
 # For each cell the cosine and sine of the glottal phase and the score of a closure; then the score of voicing.
@@ -35,6 +35,8 @@ def features(samples: Floats) -> Floats:
     # Upright, a closure is a spike up in the residual and a trough in its sum, the derivative of the glottal flow.
     flow, _, _ = _levelled(_leaky_sum(spikes, 0.95))
     skew = (_cubes(residual) - FLOW_WEIGHT * _cubes(flow)) * np.sqrt(wave_power, dtype=float)
+    # With no skew at all, as in a tone, rounding errors must not flip the sound to and fro.
+    skew += LEAST_SKEW * STEP * np.sqrt(wave_power)
     total = np.cumsum(np.pad(skew, (POLARITY_REACH + 1, POLARITY_REACH)))
     upright = np.where(total[2 * POLARITY_REACH + 1 :] > total[: len(skew)], np.float32(1), np.float32(-1))
 
