@@ -48,6 +48,14 @@ def landmarks(speech: Path) -> None:
 
 
 @main.command()
+def thresholds() -> None:
+    """Print the confidences above which the landmark detector reports each kind."""
+    from training.thresholds import print_thresholds
+
+    print_thresholds()
+
+
+@main.command()
 def thesis_prior() -> None:
     """Print the means and SDs that the thesis's HMM tracker uses."""
     from training.thesis_prior import print_prior

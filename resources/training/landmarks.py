@@ -7,6 +7,7 @@ import numpy as np
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from phonbench.analysis.landmarks import front_end
+from phonbench.analysis.landmarks.front_end import PHONES
 from phonbench.dsp.frames import smoothed
 from phonbench.formats.phones import phone_class
 from phonbench.records import Floats, Interval, Span
@@ -17,8 +18,6 @@ from training.rooms import not_speech, recorded
 from training.speakers import random_speech
 
 WIDTH = 128
-PHONES = ("sil", *"ptkbdgmnfvszwyrl", "ch", "jh", "ng", "th", "dh", "sh", "zh", "hh", "er", "iy", "ih", "ey", "eh")
-PHONES += ("ae", "aa", "ao", "ow", "uh", "uw", "ah", "ay", "aw", "oy")
 KINDS = len(front_end.KINDS)
 OUTPUTS = KINDS + len(PHONES)
 UNKNOWN = -1

@@ -13,6 +13,7 @@ from phonbench.records import Floats, Interval
 from phonbench.synthesis.tract import RATE_HZ
 
 RUSSIAN = Path("/usr/share/festival/voices/russian/msu_ru_nsh_clunits")
+RUSSIAN_TRAINED = slice(300)
 RUSSIAN_PHONES = dict(pau="", aa="aa", a="ah", ay="ah", ae="ih", ee="eh", e="eh", ii="iy", i="iy", yy="ih", y="ih")
 RUSSIAN_PHONES |= dict(oo="ao", uu="uw", u="uw", ur="uh", j="y", h="hh", hh="hh", sh="sh", sch="sh", zh="zh")
 RUSSIAN_PHONES |= dict(c="ch", ch="ch")
@@ -43,10 +44,10 @@ def training_sentences(speech: Path) -> list[Sentence]:
     ]
 
 
-def russian_sentences(count: int = 300) -> list[Sentence]:
+def russian_sentences(part: slice = RUSSIAN_TRAINED) -> list[Sentence]:
     """Debian's festvox-ru, with its own aligner's phones as the nearest ARPAbet. A doubled letter is palatalised."""
     sentences = []
-    for labels in sorted(RUSSIAN.glob("lab/*.lab"))[:count]:
+    for labels in sorted(RUSSIAN.glob("lab/*.lab"))[part]:
         lines = [line.split() for line in labels.read_text().splitlines() if len(line.split()) == 3]
         ends_s = [0.0, *(float(end_s) for end_s, _, _ in lines)]
         names = [RUSSIAN_PHONES.get(name, name[0]) for _, _, name in lines]

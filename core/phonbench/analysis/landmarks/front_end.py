@@ -15,7 +15,10 @@ LEVEL_REACH_FRAMES = 75
 EDGE_FRAMES = LEVEL_REACH_FRAMES + 2
 FLOOR = 1e-8
 INPUTS = MEL_BANDS + STEP // SHORT_STEP * (len(SHORT_EDGES) - 1) + 1
-KINDS = LANDMARK_KINDS  # the first outputs are their scores; the rest name the phone, which only helps training
+# The outputs are a score for each kind of landmark, and then one for each phone.
+KINDS = LANDMARK_KINDS
+PHONES = ("sil", *"ptkbdgmnfvszwyrl", "ch", "jh", "ng", "th", "dh", "sh", "zh", "hh", "er", "iy", "ih", "ey", "eh")
+PHONES += ("ae", "aa", "ao", "ow", "uh", "uw", "ah", "ay", "aw", "oy")
 
 NETWORK = Network("landmarks", dilations=(1, 2, 4, 8, 16, 4, 2, 1))
 

@@ -3,6 +3,7 @@
 It searches a whole stretch, or locates the one landmark that an aligner or a prompt says is there.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -11,18 +12,26 @@ from phonbench.analysis.landmarks import front_end
 from phonbench.analysis.network import sigmoid
 from phonbench.analysis.pulses.learned import find_pulses
 from phonbench.audio import Recording
-from phonbench.dsp.frames import running_max
+from phonbench.dsp.frames import running_max, smoothed
+from phonbench.formats.phones import is_open, phone_class
 from phonbench.records import Floats, Landmark, LandmarkKind, Span
 
-# A nasal's score is spread over more frames, so its peak is lower for the same certainty.
-FOUND_ABOVE_P = {"stop_release": 0.4, "voice_onset": 0.4, "nasal_release": 0.2, "nasal_closure": 0.2}
+# As `python -m training thresholds` prints them.
+FOUND_ABOVE_P: dict[LandmarkKind, float] = {
+    "stop_release": 0.3,
+    "voice_onset": 0.35,
+    "nasal_release": 0.25,
+    "nasal_closure": 0.3,
+}
 FAINT_SIGN_P, VOICE_WITHIN_S = 1e-4, 0.2
 TOLD_LOG_ODDS = 2.5
 SPREAD_FRAMES = 4  # one landmark's probability lies within this many frames of its peak
-APART_FRAMES = 8
+APART_FRAMES, SIDE_FRAMES = 8, 5
 OUTSIDE_SD_S = 0.005  # how fast a landmark grows unlikely outside the stretch where it was said to be
 TO_PULSE_S = 0.006
 BURST_REACH_S, BURST_RISE_S, CLOSURE_S = 0.005, 0.001, 0.006
+_NASAL = np.array([phone_class(phone) == "nasal" for phone in front_end.PHONES], np.float32)
+_OPEN = np.array([is_open(phone) for phone in front_end.PHONES], np.float32)
 
 
 class Detector:
@@ -30,13 +39,14 @@ class Detector:
 
     def __init__(self, audio: Recording, span: Span, lead_s: float = 0.0) -> None:
         self.audio, self.span, self._lead_s = audio, span, lead_s
-        self._analysed = span.widened(2 * APART_FRAMES * front_end.STEP_S)
+        self._analysed = span.widened(3 * APART_FRAMES * front_end.STEP_S)
         frames = audio.frames_in(self._analysed, front_end.STEP_S)
         margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
         count = max(len(frames), 1)
         first, length = (frames.start - margin) * front_end.STEP, (count + 2 * margin - 1) * front_end.STEP
         scores = front_end.NETWORK(front_end.features(audio.read(first, length, front_end.RATE_HZ)))
         self._scores = dict(zip(front_end.KINDS, scores.T.astype(float), strict=False))
+        self._phone_scores = scores[:, len(front_end.KINDS) :]
         self._times_s: Floats = (frames.start + np.arange(count)) * front_end.STEP_S
 
     @cached_property
@@ -47,15 +57,21 @@ class Detector:
     def sure_releases_s(self) -> Floats:
         return np.asarray(self._times_s[self._scores["stop_release"] > 0])
 
-    def search(self) -> list[Landmark]:
-        landmarks = []
-        for kind, scores in self._scores.items():
-            peaks = np.flatnonzero(
-                (scores == running_max(scores, APART_FRAMES)) & (sigmoid(scores) > FOUND_ABOVE_P[kind])
-            )
-            landmarks += [
-                Landmark(self._refined(kind, scores, k), kind, float(sigmoid(scores[k]))) for k in peaks.tolist()
-            ]
+    def search(self, above_p: Mapping[LandmarkKind, float] = FOUND_ABOVE_P) -> list[Landmark]:
+        chances = {kind: sigmoid(scores) for kind, scores in self._scores.items()}
+        # A nasal landmark is also where the phone changes between nasal and open, which is a second opinion.
+        odds = np.exp(self._phone_scores - self._phone_scores.max(axis=1, keepdims=True))
+        nasal, vowel = (np.pad(smoothed(odds @ which / odds.sum(axis=1), 7), SIDE_FRAMES) for which in (_NASAL, _OPEN))
+        before, after = slice(None, -2 * SIDE_FRAMES), slice(2 * SIDE_FRAMES, None)
+        chances["nasal_release"] = np.sqrt(chances["nasal_release"] * nasal[before] * vowel[after])
+        chances["nasal_closure"] = np.sqrt(chances["nasal_closure"] * vowel[before] * nasal[after])
+        landmarks = [
+            Landmark(self._refined(kind, self._scores[kind], frame), kind, float(chance[frame]))
+            for kind, chance in chances.items()
+            for frame in np.flatnonzero(
+                (chance == running_max(chance, APART_FRAMES)) & (chance > above_p[kind])
+            ).tolist()
+        ]
         start_s, end_s = self.span
         return sorted((mark for mark in landmarks if start_s <= mark.time_s < end_s), key=lambda mark: mark.time_s)
 

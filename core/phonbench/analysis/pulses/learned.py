@@ -12,7 +12,7 @@ CELL_S = front_end.STEP / front_end.CELLS / front_end.RATE_HZ
 ROW_S = front_end.STEP / front_end.RATE_HZ
 LONGEST_CREAK_S, SHORTEST_RUN_S = 0.03, 0.02
 SETTLING_S = 0.1  # enough of a run that starts outside the span must be seen to judge it
-CLOSED_ABOVE_P = 0.6
+CLOSED_ABOVE_P = 0.5
 
 
 def candidates(audio: Recording, span: Span) -> tuple[Floats, Floats]:
