@@ -1,4 +1,4 @@
-"""Fit the formant tracker's ten calibration constants on the odd-numbered talkers of Hillenbrand et al. 1995."""
+"""Fit the formant tracker's ten calibration constants on half of the talkers from Hillenbrand et al. 1995."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +14,9 @@ from phonbench.audio import ArrayRecording, Recording, open_recording
 from phonbench.formats.tables import read_table
 from phonbench.records import Floats, Span
 
-START = Calibration(peak_pull=(2.5, 2.5, 1.0), peak_reach=(3.0, 2.0, 1.5), shift=(0.0, 0.0, 0.0), steady_scatter=0.3)
+START = Calibration(peak_pull=(1.0, 1.0, 1.0), peak_reach=(2.0, 2.0, 2.0), shift=(0.0, 0.0, 0.0), steady_power=1.0)
 STEPS = {"peak_pull": 0.5, "peak_reach": 0.5, "shift": 0.15}
-WORTH_A_STEP_HZ = 0.08
+WORTH_A_STEP_HZ = 0.05
 
 
 class _Remembering(LearnedModel):
@@ -30,10 +30,15 @@ class _Remembering(LearnedModel):
         return self.answers[audio]
 
 
+def is_calibrated_on(word: str) -> bool:
+    """The folder has the odd-numbered talkers, as in w05ae.flac. Every other one is left for scoring."""
+    return int(word[1:3]) % 4 == 1
+
+
 def calibrate(speech: Path) -> None:
     words = []
     for (name,), rows in read_table(speech / "vowels" / "formants.csv").group_by("file", maintain_order=True):
-        if int(str(name)[1:3]) % 2:
+        if is_calibrated_on(str(name)):
             audio = open_recording(speech / "vowels" / str(name))
             loaded = ArrayRecording(audio.excerpt(audio.span), audio.rate_hz)
             words.append((loaded, rows["time_s"].to_numpy(), rows.select("f1_hz", "f2_hz", "f3_hz").to_numpy()))
@@ -50,7 +55,7 @@ def calibrate(speech: Path) -> None:
         return np.nanmean(np.abs(values_hz - truth_hz), axis=0), float(covered.mean())
 
     best, errors_hz = START, scores(START)[0]
-    for name, step in 2 * [(name, sign * step) for name, step in STEPS.items() for sign in (1, -1)]:
+    for name, step in 3 * [(name, sign * step) for name, step in STEPS.items() for sign in (1, -1)]:
         # The formants hardly affect each other, so one trial serves all three.
         while True:
             now = np.array(getattr(best, name))
@@ -59,7 +64,7 @@ def calibrate(speech: Path) -> None:
             if not (better := trial_hz < errors_hz - WORTH_A_STEP_HZ).any():
                 break
             best, errors_hz = _with(best, name, np.where(better, moved, now)), np.where(better, trial_hz, errors_hz)
-    trials = [replace(best, steady_scatter=scatter) for scatter in (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)]
+    trials = [replace(best, steady_power=hundredths / 100) for hundredths in range(80, 135, 5)]
     best = min(trials, key=lambda trial: abs(scores(trial)[1] - 0.9))
     print(best, *scores(best))
     (MODELS / "formants.json").write_bytes(msgspec.json.encode(best) + b"\n")

@@ -19,6 +19,7 @@ from phonbench.formats.tables import read_table
 from phonbench.records import Span
 
 sys.path.append(str(Path(__file__).parents[2] / "resources"))
+from training.calibration import is_calibrated_on
 from training.rooms import noisy, reverberant
 
 CONDITIONS = {
@@ -95,5 +96,5 @@ def score(title, folder, keep):
 
 
 speech = Path(sys.argv[1])
-score("Vowels, even-numbered talkers (not calibrated on)", speech / "vowels", lambda name: int(name[1:3]) % 2 == 0)
+score("Vowels, the talkers not calibrated on", speech / "vowels", lambda name: not is_calibrated_on(name))
 score("Releases in TIMIT", speech / "timit", lambda name: True)

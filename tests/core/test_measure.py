@@ -63,7 +63,7 @@ def test_a_prevoiced_stop_has_a_negative_vot(tmp_path):
     )
     saved(tmp_path / "a.wav", replace(speech, samples=speech.samples + bar))
     row = measured(tmp_path, [f"a.wav,{release_s},stop_release,d"]).row(0, named=True)
-    assert row["vot_ms"] == pytest.approx(-100, abs=20)
+    assert row["vot_ms"] == pytest.approx(-100, abs=3 * 1000 / 110)  # within three cycles
     assert row["prevoicing_onset_s"] < row["landmark_s"] <= row["voice_onset_s"]
 
 

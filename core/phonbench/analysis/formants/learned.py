@@ -36,13 +36,13 @@ class Calibration:
     peak_pull: tuple[float, float, float]
     peak_reach: tuple[float, float, float]
     shift: tuple[float, float, float]
-    steady_scatter: float
+    steady_power: float  # above 1 it narrows the bands of steady sounds
     # Not fitted: near releases two trained judges differ by an SD of 36, 47 and 55 Hz (Hasegawa-Johnson 1996,
     # table 3.1), which is about this many states.
     unsteady_scatter: tuple[float, float, float] = (2.5, 1.5, 1.2)
 
 
-UNCALIBRATED = Calibration((0, 0, 0), (0.1, 0.1, 0.1), (0, 0, 0), 0.01, (0.01, 0.01, 0.01))
+UNCALIBRATED = Calibration((0, 0, 0), (0.1, 0.1, 0.1), (0, 0, 0), 1, (0.01, 0.01, 0.01))
 
 
 @cache
@@ -86,7 +86,8 @@ class LearnedModel:
         appeal = np.exp((pull * evidence.peakiness[:, FORMANT_STATES[formant]]).clip(-8, 12))
         reach = _kernel(formant, self.calibration.peak_reach[formant], self.calibration.shift[formant], heavy=False)
         pulled = appeal * ((posterior / (appeal @ reach.T)) @ reach)
-        result: Floats = (pulled * (1 - unsteady)) @ _kernel(formant, self.calibration.steady_scatter)
+        result: Floats = pulled**self.calibration.steady_power
+        result *= (1 - unsteady) / result.sum(axis=1, keepdims=True)
         result += (pulled * unsteady) @ _kernel(formant, self.calibration.unsteady_scatter[formant])
         return result
 

@@ -23,7 +23,7 @@ FOUND_ABOVE_P: dict[LandmarkKind, float] = {
     "nasal_release": 0.25,
     "nasal_closure": 0.3,
 }
-FAINT_SIGN_P, VOICE_WITHIN_S = 1e-4, 0.2
+FAINT_SIGN_P, UNMISTAKABLE_P, VOICE_WITHIN_S = 1e-4, 0.8, 0.2
 TOLD_LOG_ODDS = 2.5
 SPREAD_FRAMES = 4  # one landmark's probability lies within this many frames of its peak
 APART_FRAMES, SIDE_FRAMES = 8, 5
@@ -38,8 +38,8 @@ class Detector:
     """The network's view of one stretch of a recording, and its pulses from `lead_s` before it."""
 
     def __init__(self, audio: Recording, span: Span, lead_s: float = 0.0) -> None:
-        self.audio, self.span, self._lead_s = audio, span, lead_s
-        self._analysed = span.widened(3 * APART_FRAMES * front_end.STEP_S)
+        self.audio, self._lead_s = audio, lead_s
+        self._analysed = span.widened(APART_FRAMES * front_end.STEP_S)
         frames = audio.frames_in(self._analysed, front_end.STEP_S)
         margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
         count = max(len(frames), 1)
@@ -72,8 +72,12 @@ class Detector:
                 (chance == running_max(chance, APART_FRAMES)) & (chance > above_p[kind])
             ).tolist()
         ]
-        start_s, end_s = self.span
-        return sorted((mark for mark in landmarks if start_s <= mark.time_s < end_s), key=lambda mark: mark.time_s)
+        # Without a voice nearby it is a click or noise, unless it is unmistakable, as in a whisper.
+        spoken = (mark for mark in landmarks if mark.confidence > UNMISTAKABLE_P or self._voice_near(mark.time_s))
+        return sorted(spoken, key=lambda mark: mark.time_s)
+
+    def _voice_near(self, time_s: float) -> bool:
+        return bool((np.abs(self.pulses_s - time_s) < VOICE_WITHIN_S).any())
 
     def locate(self, kind: LandmarkKind, within: Span) -> Landmark | None:
         """The likeliest time, given that there is one such landmark about there; None if there is no sign of one."""
@@ -81,8 +85,7 @@ class Detector:
         scores = self._scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
         frame, chances = int(scores.argmax()), sigmoid(scores)
         # A faint sign is enough in speech, but not where there is no voice at all.
-        voiced = (np.abs(self.pulses_s - self._times_s[frame]) < VOICE_WITHIN_S).any()
-        if chances[frame] < (FAINT_SIGN_P if voiced else FOUND_ABOVE_P[kind]):
+        if chances[frame] < (FAINT_SIGN_P if self._voice_near(self._times_s[frame]) else UNMISTAKABLE_P):
             return None
         # Being told that there is one makes a faint landmark likelier, and a rival nearby makes it less sure.
         share = chances[max(frame - SPREAD_FRAMES, 0) : frame + SPREAD_FRAMES + 1].sum() / chances.sum()
@@ -114,4 +117,5 @@ def burst_start_s(audio: Recording, near_s: float) -> float:
 
 
 def find_landmarks(audio: Recording, span: Span) -> list[Landmark]:
-    return Detector(audio, span).search()
+    found = Detector(audio, span.widened(VOICE_WITHIN_S)).search()
+    return [landmark for landmark in found if span.start_s <= landmark.time_s < span.end_s]
