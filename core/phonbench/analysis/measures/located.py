@@ -57,9 +57,14 @@ def search_span(token: Token, audio: Recording) -> Span:
 class Surroundings:
     """Analyses of a stretch that holds one or more tokens' search spans, each made only if a measure needs it."""
 
-    def __init__(self, audio: Recording, span: Span, formant_method: Method, formant_reach_s: float = 0.0) -> None:
+    def __init__(self, audio: Recording, span: Span, formant_method: Method) -> None:
         self.audio, self._span, self._formant_method = audio, span, formant_method
-        self._formant_span = span.widened(max(formant_reach_s, F2_AFTER_S) + STRAY_S)
+        self._formant_span = span.widened(F2_AFTER_S + 0.01)
+
+    def focus_on(self, tokens: Sequence["Located"], reach_s: float) -> None:
+        """Formants are needed only around where the tokens turned out to be, which in a long search is far less."""
+        edges_s = [s for token in tokens for s in ([token.landmark.time_s] if token.landmark else token.span)]
+        self._formant_span = Span(min(edges_s), max(edges_s)).widened(max(reach_s, F2_AFTER_S) + 0.01)
 
     @cached_property
     def detector(self) -> Detector:

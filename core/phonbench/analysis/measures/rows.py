@@ -45,12 +45,16 @@ def measure_tokens(audio: Recording, tokens: Sequence[Token], protocol: Protocol
         except Missing as reason:
             rows[index] = unmeasured(protocol, str(reason))
     for stretch, members in _stretches(spans):
-        around = Surroundings(audio, stretch, formant_method, max(protocol.formant_offsets_ms, default=0) / 1000)
+        around, located = Surroundings(audio, stretch, formant_method), {}
         for index in members:
             try:
-                rows[index] = _row(locate(tokens[index], spans[index], around, protocol.kinds), protocol)
+                located[index] = locate(tokens[index], spans[index], around, protocol.kinds)
             except Missing as reason:
                 rows[index] = unmeasured(protocol, str(reason))
+        if located:
+            around.focus_on(list(located.values()), max(protocol.formant_offsets_ms, default=0) / 1000)
+        for index, found in located.items():
+            rows[index] = _row(found, protocol)
     return rows
 
 
