@@ -85,7 +85,7 @@ def demo(screenshot: Path | None) -> None:
         screenshot = folder.with_name("demo.png")
         click.echo(f"Automatic minus {REFERENCE_JUDGE}, in the demo study at {folder}:\n")
         _print_statistics(phonbench.compare(REFERENCE_JUDGE, "automatic", study=folder))
-        click.echo()
+        click.echo("\nThe models were trained on this synthesiser, so real speech gives larger errors.")
     run(folder, screenshot)
     if screenshot:
         click.echo(f"Saved a screenshot of the window as {screenshot}")

@@ -6,7 +6,7 @@ import soundfile
 
 import phonbench
 from phonbench import cache, jobs
-from phonbench.analysis.methods import FORMANTS, Method
+from phonbench.analysis.methods import FORMANTS, LANDMARKS, PULSES, Method
 from phonbench.study.study import Study
 from support import audio_of, saved, spoken
 
@@ -104,3 +104,14 @@ def test_the_channel_that_a_study_chose_is_used_and_named(tmp_path):
     study.autosave.flush()
     with pytest.warns(phonbench.InputWarning, match="channel 2 of 2"):
         assert len(phonbench.pulses(tmp_path).collect()) > 50
+
+
+@pytest.mark.parametrize("samples", [1, 100, 17640, 17641, 17700])
+@pytest.mark.parametrize(("subject", "table"), [("formants", FORMANTS), ("pulses", PULSES), ("landmarks", LANDMARKS)])
+def test_every_method_copes_with_a_last_block_of_a_few_samples(tmp_path, monkeypatch, subject, table, samples):
+    monkeypatch.setattr(jobs, "BLOCK_S", 0.4)
+    soundfile.write(tmp_path / "a.wav", spoken().samples[4000:][:samples], 44100)
+    for method in table:
+        times_s = getattr(phonbench, subject)(tmp_path, method=method).collect()["time_s"].to_numpy()
+        assert ((times_s >= 0) & (times_s < samples / 44100)).all()
+        assert subject != "formants" or len(times_s) == np.ceil(samples / 220.5)

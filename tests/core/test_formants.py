@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soxr
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import signal
 
 from phonbench import InputError, LpcSettings
@@ -177,3 +179,14 @@ def test_the_f1_rule_compares_with_the_smoothed_value_not_the_next_root():
 def test_lpc_settings_out_of_range_are_refused(settings):
     with pytest.raises(InputError, match="LPC"):
         LpcSettings(**settings)
+
+
+@given(
+    st.lists(
+        st.builds(Pin, st.integers(1, 3), st.sampled_from([0, 0.3, 0.302, 0.33, 0.6]), st.floats(50, 8000)),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_pins_that_contradict_each_other_still_give_an_ordered_track(pins):
+    assert (np.diff(learned(audio_of(spoken()), Span(0, 0.6), pins=pins).values_hz) > 0).all()

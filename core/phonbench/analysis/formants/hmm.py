@@ -12,7 +12,7 @@ import numpy as np
 from phonbench.analysis.formants.bands import ordered, summarise
 from phonbench.analysis.formants.pins import PIN_REACH_S, away_from, hold_to, pinned_likelihoods
 from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE_COUNT
-from phonbench.analysis.formants.track import STEP_S, FormantTrack, Posteriors, frame_times_s
+from phonbench.analysis.formants.track import STEP_S, FormantTrack, Posteriors, frame_times_s, interpolated
 from phonbench.audio import Recording
 from phonbench.dsp.compiled import compiled
 from phonbench.records import Floats, Pin, Span
@@ -101,9 +101,11 @@ def _remembered_evidence(model: FormantModel, audio: Recording, frames: range) -
 def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence[Pin] = ()) -> FormantTrack:
     """Posterior medians and bands on the span's 5 ms frames, interpolated from the chains' 10 ms steps."""
     times_s = frame_times_s(audio.frames_in(span, STEP_S))
+    if not len(times_s):
+        return FormantTrack(times_s, np.empty((0, 3)))
     margin_s = model.memory_s + (2 * PIN_REACH_S if pins else 0)
     inside = audio.frames_in(span.widened(margin_s), HMM_STEP_S)
-    frames = range(inside.start, max(inside.stop, inside.start) + 1)
+    frames = range(inside.start, inside.stop + 1)
     steps_s = frame_times_s(frames, HMM_STEP_S)
     evidence = _remembered_evidence(model, audio, frames) if pins else model.evidence(audio, frames)
 
@@ -122,9 +124,6 @@ def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence
     kept = slice(*np.searchsorted(steps_s, span.widened(1.5 * HMM_STEP_S)))
     steps_s, probabilities = steps_s[kept], probabilities[kept]
     ordered(probabilities)
-    if not len(times_s):
-        return FormantTrack(times_s, np.empty((0, 3)))
-    coarse = FormantTrack(steps_s, np.empty(0))
-    low_hz, values_hz, high_hz, gross_p = (coarse.at(times_s, values) for values in summarise(probabilities))
+    low_hz, values_hz, high_hz, gross_p = (interpolated(times_s, steps_s, part) for part in summarise(probabilities))
     voiced = None if evidence.voiced_p is None else np.interp(times_s, steps_s, evidence.voiced_p[kept]) > 0.5
     return FormantTrack(times_s, values_hz, low_hz, high_hz, gross_p, None, voiced, Posteriors(steps_s, probabilities))

@@ -35,7 +35,11 @@ class FormantTrack:
         """One of this track's arrays, interpolated; NaN if the method lacks it or a neighbouring frame does."""
         if values is None or not len(self.times_s):
             return np.full((len(times_s), 3), np.nan)
-        return np.stack([np.interp(times_s, self.times_s, column) for column in values.T], axis=1)
+        return interpolated(times_s, self.times_s, values)
+
+
+def interpolated(at_s: Floats, times_s: Floats, values: Floats) -> Floats:
+    return np.stack([np.interp(at_s, times_s, column) for column in values.T], axis=1)
 
 
 def frame_times_s(frames: range, step_s: float = STEP_S) -> Floats:
