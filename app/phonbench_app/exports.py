@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 OTHER_PROTOCOL = "A protocol file of my own…"
+PAIRING = "Pairing marks with automatic values…"
 
 
 def _finished_pairs(window: "Window", monitor: "Monitor") -> list[Pair]:
@@ -32,29 +33,35 @@ def _finished_pairs(window: "Window", monitor: "Monitor") -> list[Pair]:
     return window.book.all_pairs()
 
 
-def export_pairs(window: "Window") -> None:
-    study, choices = window.editor.study, window.session.choices
-    if path := ask_for_table(window, "Export marks beside automatic values", study.folder / "marks.csv"):
+def _export(window: "Window", title: str, name: str, doing: str, write: Callable[[Path, "Monitor"], None]) -> None:
+    """Ask where a table goes, then write it in the background."""
+    if path := ask_for_table(window, title, window.editor.study.folder / f"{name}.csv"):
 
         def work(monitor: "Monitor") -> str:
-            from phonbench.api.comparing import write_pairs
-
-            write_pairs(study, _finished_pairs(window, monitor), choices, path)
+            write(path, monitor)
             return f"Saved {path}"
 
-        window.run_batch("Pairing marks with automatic values…", work)
+        window.run_batch(doing, work)
+
+
+def export_pairs(window: "Window") -> None:
+    study, choices = window.editor.study, window.session.choices
+
+    def write(path: Path, monitor: "Monitor") -> None:
+        from phonbench.api.comparing import write_pairs
+
+        write_pairs(study, _finished_pairs(window, monitor), choices, path)
+
+    _export(window, "Export marks beside automatic values", "marks", PAIRING, write)
 
 
 def export_statistics(window: "Window") -> None:
-    if path := ask_for_table(window, "Export error statistics", window.editor.study.folder / "errors.csv"):
+    def write(path: Path, monitor: "Monitor") -> None:
+        from phonbench.api.comparing import statistics_table, write_statistics
 
-        def work(monitor: "Monitor") -> str:
-            from phonbench.api.comparing import statistics_table, write_statistics
+        write_statistics(statistics_table(_finished_pairs(window, monitor)), path)
 
-            write_statistics(statistics_table(_finished_pairs(window, monitor)), path)
-            return f"Saved {path}"
-
-        window.run_batch("Pairing marks with automatic values…", work)
+    _export(window, "Export error statistics", "errors", PAIRING, write)
 
 
 def _ask_for_protocol(window: "Window") -> str | None:
@@ -86,15 +93,13 @@ def find_tokens_here(window: "Window") -> None:
 
 def _save(window: "Window", name: str, make: Callable[[Path], "Batch"]) -> None:
     study = window.editor.study
-    if path := ask_for_table(window, f"Save the {name}", study.folder / f"{name}.csv"):
+
+    def write(path: Path, monitor: "Monitor") -> None:
         if not study.autosave.flush():
             raise InputError(f"Some marks are not saved yet: {study.autosave.problem}")
+        make(study.opened).write_csv(path, monitor)
 
-        def work(monitor: "Monitor") -> str:
-            make(study.opened).write_csv(path, monitor)
-            return f"Saved {path}"
-
-        window.run_batch(f"Working out the {name}…", work)
+    _export(window, f"Save the {name}", name, f"Working out the {name}…", write)
 
 
 def measure_tokens(window: "Window") -> None:

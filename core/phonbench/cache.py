@@ -13,7 +13,7 @@ import polars as pl
 from xxhash import xxh3_128
 
 import phonbench
-import phonbench_resources
+from phonbench.analysis.network import MODELS
 from phonbench.formats.files import replacing
 
 LIMIT_MB, PRUNE_EVERY_S = 2000, 60
@@ -26,8 +26,7 @@ def folder() -> Path:
 @cache
 def program_digest() -> str:
     digest = xxh3_128(phonbench.__version__.encode())
-    code, models = Path(phonbench.__file__).parent, Path(phonbench_resources.__file__).parent / "models"
-    for path in sorted([*code.rglob("*.py"), *models.iterdir()]):
+    for path in sorted([*Path(phonbench.__file__).parent.rglob("*.py"), *MODELS.iterdir()]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

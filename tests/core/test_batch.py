@@ -59,7 +59,7 @@ def test_a_changed_recording_setting_or_model_is_never_served_from_the_cache(tmp
 
 
 def test_the_programs_digest_covers_the_models(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache.phonbench_resources, "__file__", str(tmp_path / "__init__.py"))
+    monkeypatch.setattr(cache, "MODELS", tmp_path / "models")
     (tmp_path / "models").mkdir()
     digests = set()
     for weights in (b"1", b"2"):

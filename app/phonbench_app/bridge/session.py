@@ -80,12 +80,9 @@ class Session(QObject):
     def _announce(self) -> None:
         if self.editor:
             subjects = self.subjects_shown()
-            if "judges" in self.layers:
-                others = [
-                    own for judge, own in self.editor.study.marks(self.editor.recording).items() if judge != self.judge
-                ]
-                if len(subjects) < 3:
-                    subjects |= {subject_of(mark.kind) for own in others for mark in own}
+            if "judges" in self.layers and len(subjects) < 3:
+                marks = self.editor.study.marks(self.editor.recording)
+                subjects |= {subject_of(m.kind) for judge, own in marks.items() if judge != self.judge for m in own}
             self.editor.note_seen(subjects)
             self.changed.emit()
 

@@ -77,6 +77,8 @@ class Workers(QObject):
         if (queue := min(queues, key=lambda queue: queue[-1].urgency, default=None)) is None:
             return None
         job = queue.pop()
+        if job.key in self._unfinished:  # two views asked for the same thing
+            return self._next()
         self._unfinished.add(job.key)
         self._running.append(job.urgency)
         return job

@@ -19,7 +19,7 @@ from phonbench_app.bridge.pair_book import PairBook
 from phonbench_app.bridge.session import WIDEST_ANALYSIS_S, Session
 from phonbench_app.views.events import draw_landmarks, own_grips, proposal_grips
 from phonbench_app.views.plot import Canvas
-from phonbench_app.views.theme import FORMANT_COLOURS, translucent
+from phonbench_app.views.theme import FORMANT_COLOURS, LPC_COLOUR, translucent
 from phonbench_app.views.tiled import Tiled
 from phonbench_app.views.time_plot import Grip, TimePlot
 from phonbench_app.views.waveform import fetch_landmarks
@@ -122,7 +122,7 @@ class Spectrogram(TimePlot):
             frames = view.holds(times_s) & (levels_db > loudest_db - ROOTS_WITHIN_DB)
             shown_hz = np.where(bandwidths_hz[frames] < WIDEST_ROOT_HZ, frequencies_hz[frames], np.nan)
             size = 3 if view.duration_s < 0.6 else 2
-            canvas.dots(np.repeat(times_s[frames], shown_hz.shape[1]), shown_hz.ravel(), "#E8392B", size)
+            canvas.dots(np.repeat(times_s[frames], shown_hz.shape[1]), shown_hz.ravel(), LPC_COLOUR, size)
 
     def _draw_tracks(self, canvas: Canvas) -> None:
         view, stride, parts = self.editor.timeline.view, self._stride(canvas, 2), []

@@ -8,12 +8,12 @@ from PySide6.QtGui import QMouseEvent
 from phonbench.analysis.burst import rules, tubes
 from phonbench.analysis.formants.states import HMM_STEP_S, STATES_HZ
 from phonbench.analysis.spectra import LEVEL_REFERENCE, Spectrum
-from phonbench.records import Floats, Span
+from phonbench.records import SAME_TOKEN_S, Floats, Span
 from phonbench.study.results import Request
 from phonbench.study.spectra import BurstView, CursorSpectra, burst_view, cursor_spectra
 from phonbench_app.bridge.session import Session
 from phonbench_app.views.plot import Canvas, Colour, Plot
-from phonbench_app.views.theme import FORMANT_COLOURS, translucent
+from phonbench_app.views.theme import FORMANT_COLOURS, LPC_COLOUR, translucent
 
 RANGE_DB = 80
 BURST_WITHIN_S = 0.2
@@ -79,7 +79,7 @@ class CursorSpectrum(_SpectrumPlot):
             "averaged": (self._spectra.averaged, colours.ink),
         }
         if "roots" in self.session.layers:
-            curves["LPC"] = self._spectra.envelope, "#E8392B"
+            curves["LPC"] = self._spectra.envelope, LPC_COLOUR
         for spectrum, colour in curves.values():
             canvas.curve(spectrum.frequencies_hz, spectrum.levels_db, colour)
         for density, colour in zip([] if self._densities is None else self._densities, FORMANT_COLOURS, strict=False):
@@ -114,7 +114,7 @@ class BurstSpectrum(_SpectrumPlot):
         own_s = [mark.time_s for mark in editor.marks_in(near) if mark.kind == "stop_release"]
         proposed_s = [mark.time_s for block in found.values() for mark in block if mark.kind == "stop_release"]
         times_s = own_s + [
-            t for t in proposed_s if near.start_s < t < near.end_s and all(abs(t - own) > 0.04 for own in own_s)
+            t for t in proposed_s if near.start_s < t < near.end_s and all(abs(t - own) > SAME_TOKEN_S for own in own_s)
         ]
         nearest = sorted(times_s, key=lambda time_s: abs(time_s - cursor_s))[:1]
         requests = dict(enumerate(Request(burst_view, (editor.audio, t, session.choices.formants)) for t in nearest))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from phonbench.study.marks import FORMANT_KINDS, MarkKind
 
 FORMANT_COLOURS = ("#E69F00", "#56B4E9", "#00B884")
+LPC_COLOUR = "#E8392B"
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,8 @@ def opened(path: Path, channel: int | None, monitor: Monitor) -> tuple[FileRecor
     audio = open_recording(path, channel=channel or 1)
     if channel is None and audio.channel_count > 1:
         study = Study(path)
-        audio = open_recording(path, channel=study.channel(study.recordings[0]))
+        if (chosen := study.channel(study.recordings[0])) != audio.channel:  # a lossy file is decoded on opening
+            audio = open_recording(path, channel=chosen)
         monitor.notice(f"{path}: analysing channel {audio.channel} of {audio.channel_count}")
     if audio.warning:
         monitor.notice(audio.warning)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -69,14 +70,12 @@ def write_statistics(statistics: pl.DataFrame, path: Path, inputs: Iterable[Path
 def write_pairs(study: Study, pairs: Iterable[Pair], choices: Choices, path: Path) -> None:
     """Every mark beside its automatic value."""
     check_output(path, (".csv",), ())
-    rows, names = [], dict[str, str]()
+    rows, name_of = [], cache(lambda recording: path_from(path, study.path_of(recording)))
     for pair in pairs:
         mark = pair.mark
-        if pair.recording not in names:
-            names[pair.recording] = path_from(path, study.path_of(pair.recording))
         values = (pair.manual, pair.other, pair.other - pair.manual, pair.low, pair.high)
         digits = 1 if mark.kind in FORMANT_KINDS else 6
-        labels = (names[pair.recording], mark.token, pair.judge, mark.origin, measure_name(mark.kind))
+        labels = (name_of(pair.recording), mark.token, pair.judge, mark.origin, measure_name(mark.kind))
         rows.append(
             (*labels, getattr(choices, subject_of(mark.kind)), mark.time_s, *(round(v, digits) for v in values))
         )
