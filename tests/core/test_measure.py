@@ -226,3 +226,10 @@ def test_marking_a_release_by_hand_hides_no_other_token(tmp_path):
     study.do(Edit("", "a.wav", "ann", added=tuple(marked)))
     study.autosave.flush()
     assert phonbench.measure(tmp_path).collect()["consonant"].to_list() == [None, *"dnkmbt"]
+
+
+def test_a_file_that_fails_while_its_tokens_are_detected_is_named(tmp_path):
+    saved(tmp_path / "good.wav")
+    soundfile.write(tmp_path / "bad.wav", np.full(16000, np.nan), 16000, "FLOAT")
+    with pytest.warns(phonbench.InputWarning, match="bad.wav.*not numbers"):
+        assert len(phonbench.measure(tmp_path).collect()) == 6

@@ -42,10 +42,13 @@ def find_tokens(
 
 
 def _detected(recording: str, audio: FileRecording, kinds: Collection[TokenKind], monitor: Monitor) -> list[Token]:
-    quiet = replace(monitor, notice=str, failures=[])  # whoever opened the recording has passed on its warnings
+    def stop_at_failure(message: str) -> None:
+        """Warnings are dropped, since whoever opened the recording has passed them on."""
+        if quiet.failures:
+            raise InputError(message)
+
+    quiet = replace(monitor, notice=stop_at_failure, failures=[])
     found = landmarks(audio.path, channel=audio.channel).collect(quiet)
-    if quiet.failures:
-        raise InputError(quiet.failures[0])
     return [
         Token(token_id(recording, time_s, kind), kind, round(time_s, 6))
         for time_s, kind in found.select("time_s", "kind").iter_rows()
