@@ -158,6 +158,9 @@ class Window(QMainWindow):
         """Do the work on another thread, and `then` on this one."""
 
         def ended(outcome: str, needs_attention: bool) -> None:
+            # Only now: deleting the dialog any sooner would take this undelivered call with it.
+            dialog.worker.join()
+            dialog.deleteLater()
             (self.session.problem if needs_attention else self.session.message).emit(outcome)
             with self.session.explaining():
                 then()

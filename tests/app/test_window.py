@@ -320,3 +320,11 @@ def test_random_clicks_and_keys_raise_nothing_and_lose_nothing(launch, steps, ca
     study = user.editor.study
     assert (user.window.close(), caplog.records, len(study.undoable) > steps / 30) == (True, [], True)
     assert all(Study(study.folder).marks(name) == study.marks(name) for name in study.recordings)
+
+
+def test_every_batch_delivers_its_outcome_however_soon_it_ends(launch, qtbot):
+    window, delivered = launch().window, []
+    for number in range(1, 101):
+        window.run_batch("", lambda monitor: "done", then=lambda: delivered.append(True))
+        qtbot.waitUntil(lambda number=number: len(delivered) == number)
+    qtbot.waitUntil(lambda: not window.findChildren(dialogs.BatchDialog))

@@ -65,7 +65,6 @@ class BatchDialog(QProgressDialog):
         self.stop = threading.Event()
         self.canceled.connect(self.stop.set)
         self._progressed.connect(self._advance)
-        self.ended.connect(self.deleteLater, Qt.ConnectionType.QueuedConnection)
         self.worker = threading.Thread(target=self._run, args=(work,))
 
     def _advance(self, thousandths: int) -> None:
