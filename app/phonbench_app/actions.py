@@ -2,23 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from phonbench.study.editor import Editor
-from phonbench.study.marks import MARK_KINDS, MarkKind, title_of
-from phonbench_app import exports
+from phonbench.study.marks import FREE_KINDS, MarkKind, title_of
+from phonbench_app.errands import batches, exchange, statistics, tracker
+from phonbench_app.errands.action import Action
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
-KIND_KEYS: dict[MarkKind, str] = dict(zip(MARK_KINDS, ("R", "V", "N", "C", "Ctrl+P", "1", "2", "3"), strict=True))
-
-
-class Action(NamedTuple):
-    title: str
-    keys: str  # several are separated by spaces
-    run: Callable[["Window"], object]
-    needs_recording: bool = True
+KIND_KEYS: dict[MarkKind, str] = dict(zip(FREE_KINDS, ("R", "V", "N", "C", "Ctrl+P", "1", "2", "3"), strict=True))
 
 
 def _editing(title: str, keys: str, run: Callable[[Editor], object]) -> Action:
@@ -31,7 +25,7 @@ def _add(kind: MarkKind, window: "Window") -> None:
 
 
 def _turn_kind(step: int, window: "Window") -> None:
-    window.choose_kind(MARK_KINDS[(MARK_KINDS.index(window.session.kind) + step) % len(MARK_KINDS)])
+    window.choose_kind(FREE_KINDS[(FREE_KINDS.index(window.session.kind) + step) % len(FREE_KINDS)])
 
 
 # None draws a line in the menu.
@@ -41,8 +35,8 @@ MENUS: dict[str, list[Action | None]] = {
         Action("Open a folder…", "Ctrl+Shift+F", lambda w: w.ask_to_open(folder=True), needs_recording=False),
         Action("Open the demo", "", lambda w: w.open_demo(), needs_recording=False),
         None,
-        Action("Export marks beside automatic values…", "Ctrl+E", exports.export_pairs),
-        Action("Export error statistics…", "Ctrl+Shift+E", exports.export_statistics),
+        *statistics.ACTIONS,
+        *exchange.ACTIONS,
         None,
         Action("Quit", "Ctrl+Q", lambda w: w.close(), needs_recording=False),
     ],
@@ -90,12 +84,13 @@ MENUS: dict[str, list[Action | None]] = {
         None,
     ],
     "&Analyse": [
-        Action("Find tokens in this recording", "Ctrl+F", exports.find_tokens_here),
-        Action("Measure the study's tokens…", "Ctrl+M", exports.measure_tokens),
+        Action("Find tokens in this recording", "Ctrl+F", batches.find_tokens_here),
+        Action("Measure the study's tokens…", "Ctrl+M", batches.measure_tokens),
         *(
-            Action(f"Save the study's {subject}…", "", partial(exports.save_analysis, subject))
+            Action(f"Save the study's {subject}…", "", partial(batches.save_analysis, subject))
             for subject in ("formants", "pulses", "landmarks")
         ),
+        *tracker.ACTIONS,
         None,
     ],
     "&Help": [Action("Keys", "F1", lambda w: w.show_keys(), needs_recording=False)],

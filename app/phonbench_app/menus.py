@@ -10,9 +10,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QLabel, QMenu
 
 from phonbench.analysis import methods
-from phonbench.study.marks import MARK_KINDS, MarkKind, Subject, title_of
-from phonbench_app.actions import KIND_KEYS, MENUS, MOUSE, Action
+from phonbench.study.marks import FREE_KINDS, MarkKind, Subject, title_of
+from phonbench_app.actions import KIND_KEYS, MENUS, MOUSE
 from phonbench_app.bridge.session import LAYERS
+from phonbench_app.errands.action import Action
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
@@ -73,6 +74,7 @@ class Menus:
     def _toolbar(self) -> None:
         self.toolbar = toolbar = self._window.addToolBar("Marks")
         toolbar.setMovable(False)
+        toolbar.hide()
         toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
         group = QActionGroup(toolbar)
@@ -86,7 +88,7 @@ class Menus:
         add("Play or stop the selection", "▶ Play")
         toolbar.addSeparator()
         toolbar.addWidget(QLabel(" Mark: "))
-        for kind in MARK_KINDS:
+        for kind in FREE_KINDS:
             self.kinds[kind] = action = group.addAction(toolbar.addAction(title_of(kind).capitalize()))
             action.setCheckable(True)
             action.setToolTip(f"Enter or a double-click adds one. {KIND_KEYS[kind]} adds one at any time.")
@@ -101,7 +103,6 @@ class Menus:
 
     def refresh(self) -> None:
         session = self._window.session
-        self.toolbar.setVisible(session.editor is not None)
         for action in self.on_recording:
             action.setEnabled(session.editor is not None)
         for subject in METHODS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,9 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSizePolicy,
     QStackedWidget,
+    QTabBar,
     QVBoxLayout,
+    QWidget,
 )
 
 from phonbench.audio import AUDIO_SUFFIXES
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
     from phonbench.api.batch import Monitor
 
 MESSAGE_MS = 8000
+WORKSPACES = ("Transcribe", "Record", "Compare")
 
 
 class Window(QMainWindow):
@@ -56,6 +60,14 @@ class Window(QMainWindow):
         self._pages.addWidget(Welcome([a for title, a in self.menus.actions.items() if title.startswith("Open")]))
         self._pages.addWidget(self.transcribe)
         self.setCentralWidget(self._pages)
+        self._workspaces: dict[str, QWidget] = {"Transcribe": self.transcribe}
+        self.tabs = QTabBar(drawBase=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for name in WORKSPACES:
+            self.tabs.addTab(name)
+        self.menuBar().setCornerWidget(self.tabs)
+        self.tabs.currentChanged.connect(self._show_workspace)
+        session.workspace_wanted.connect(self.switch_to)
 
         self.hint, self.position, self.saving = (QLabel(textFormat=Qt.TextFormat.PlainText) for _ in range(3))
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -85,14 +97,32 @@ class Window(QMainWindow):
         assert self.session.editor
         return self.session.editor
 
+    def workspace(self, name: str) -> QWidget:
+        """Made when it is first needed, so that the window is up sooner."""
+        if name not in self._workspaces:
+            self._workspaces[name] = getattr(import_module(f"phonbench_app.workspaces.{name.lower()}"), name)(self)
+            self._pages.addWidget(self._workspaces[name])
+        return self._workspaces[name]
+
+    def switch_to(self, name: str) -> None:
+        self.tabs.setCurrentIndex(WORKSPACES.index(name))
+
+    def _show_workspace(self) -> None:
+        name = WORKSPACES[self.tabs.currentIndex()]
+        if name == "Record" or self.session.editor:
+            self._pages.setCurrentWidget(page := self.workspace(name))
+            (self.transcribe.plots if page is self.transcribe else page).setFocus()
+        else:
+            self._pages.setCurrentIndex(0)
+        self.menus.toolbar.setVisible(self.transcribe.isVisible())
+        self.hint.setText(IDLE_HINT if self.transcribe.isVisible() else "")
+
     def _show_recording(self) -> None:
         audio = self.editor.audio
         self.setWindowTitle(
             f"{self.editor.recording} ({audio.duration_s:.1f} s, {audio.rate_hz / 1000:g} kHz) – Phonbench"
         )
-        self._pages.setCurrentWidget(self.transcribe)
-        self.transcribe.plots.setFocus()
-        self.hint.setText(IDLE_HINT)
+        self._show_workspace()
 
     def _show_position(self) -> None:
         timeline = self.editor.timeline
@@ -192,4 +222,6 @@ class Window(QMainWindow):
         for batch in self.findChildren(dialogs.BatchDialog):
             batch.stop.set()
             batch.worker.join()
+        for workspace in self._workspaces.values():
+            workspace.close()
         self.session.close()

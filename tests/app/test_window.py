@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from phonbench.records import Span
 from phonbench.study.demo import writable_demo
 from phonbench.study.study import Study
-from phonbench_app import exports
 from phonbench_app.actions import MENUS
 from phonbench_app.bridge.session import LAYERS
+from phonbench_app.errands import batches
 from phonbench_app.panels import dialogs
 from support import saved, spoken, times_of, vowel_times_s
 
@@ -64,8 +64,8 @@ def test_mark_quit_reopen_and_read_the_errors(user, launch, tmp_path, monkeypatc
     assert [float(errors[f"F{n} (Hz)"][2]) for n in (1, 2, 3)] == pytest.approx([-100] * 3, abs=60)
     assert len(again.cells(again.page.marks)) == 8
 
-    monkeypatch.setattr(exports, "ask_for_table", lambda *_: tmp_path / "marks.csv")
-    again.keys("Ctrl+E")
+    monkeypatch.setattr(batches, "ask_for_table", lambda *_: tmp_path / "marks.csv")
+    again.window.menus.actions["Export marks beside automatic values…"].trigger()
     again._qtbot.waitUntil((tmp_path / "marks.csv").exists)
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
         (f2,) = (row for row in csv.DictReader(file) if row["measure"] == "f2_hz")
@@ -184,8 +184,8 @@ def test_the_burst_panel_shows_the_nearest_release(user):
 
 
 def test_tokens_are_found_stepped_through_and_measured(user, tmp_path, monkeypatch, qtbot):
-    monkeypatch.setattr(exports, "_ask_for_protocol", lambda _: "releases")
-    monkeypatch.setattr(exports, "ask_for_table", lambda *_: tmp_path / "measures.csv")
+    monkeypatch.setattr(batches, "_ask_for_protocol", lambda _: "releases")
+    monkeypatch.setattr(batches, "ask_for_table", lambda *_: tmp_path / "measures.csv")
     user.keys("Ctrl+F")
     qtbot.waitUntil(lambda: bool(user.editor.study.tokens("a.wav")), timeout=60_000)
     user.keys("Ctrl+Right", "Ctrl+Right")

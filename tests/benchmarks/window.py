@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from phonbench.audio import find_recordings
 from phonbench.records import Span
-from phonbench.study.marks import MARK_KINDS
+from phonbench.study.marks import FREE_KINDS
 from phonbench_app.window import Window
 
 FRAME_S = 1 / 60
@@ -68,7 +68,7 @@ def measure_frames(path):
     settle(window)
     editor, timeline, plot = window.editor, window.editor.timeline, window.transcribe.spectrogram
     timeline.select(60, 64)
-    editor.accept(MARK_KINDS[:5])
+    editor.accept(FREE_KINDS[:5])
     for width_s in (0.3, 3, 10):
         timeline.show(Span(60, 60 + width_s))
         frames(f"pan, {width_s} s in view", window, lambda _: timeline.scroll(0.02))

@@ -18,7 +18,7 @@ from phonbench import InputError
 from phonbench.audio import open_recording
 from phonbench.study import store
 from phonbench.study.editor import Editor
-from phonbench.study.marks import MARK_KINDS, Edit, Mark
+from phonbench.study.marks import FREE_KINDS, Edit, Mark
 from phonbench.study.study import Study
 from support import saved
 
@@ -148,7 +148,7 @@ class Editing(RuleBasedStateMachine):
         self.study = Study(saved(self.folder / "a.wav"))
         self.editor = Editor(self.study, "a.wav", open_recording(self.folder / "a.wav"), "ann")
 
-    @rule(kind=st.sampled_from(MARK_KINDS), ms=st.integers(300, 400), judge=st.sampled_from(["ann", "bo"]))
+    @rule(kind=st.sampled_from(FREE_KINDS), ms=st.integers(300, 400), judge=st.sampled_from(["ann", "bo"]))
     def add(self, kind, ms, judge):
         self.editor.judge = judge
         self.editor.put(self.editor.new_mark(kind, ms / 1000, 700))

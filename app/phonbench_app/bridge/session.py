@@ -48,6 +48,7 @@ class Session(QObject):
     recording_opened = Signal()
     changed = Signal()  # the view, cursor, layers or results; sent at most once for each turn of the event loop
     edited = Signal()  # marks, tokens, the judge or the methods
+    workspace_wanted = Signal(str)
     message = Signal(str)
     hint = Signal(str)  # what can be done where the pointer is
     problem = Signal(str)  # something that must not go unnoticed
@@ -60,6 +61,7 @@ class Session(QObject):
         self.judge = str(self.settings.value("judge", "")) or _user_name()
         self.layers = set(LAYERS) - set(str(self.settings.value("hidden_layers", "")).split())
         self.choices, self.top_hz, self.retracking = Choices(), 5000.0, True
+        self.blind = False
         self.kind: MarkKind = "stop_release"
         self.ask_where_to_save: Callable[[Path], Path | None] = lambda folder: None
         self.workers, self.player = Workers(), Player(self.message.emit)
@@ -145,6 +147,11 @@ class Session(QObject):
         elif self.study:
             show = partial(self._show, self.study, recording, time_s=time_s)
             self._in_background(partial(_audio_of, self.study, recording), show)
+
+    def open_token(self, recording: str, time_s: float, token_id: str | None = None) -> None:
+        """Show a token, or else a time, in Transcribe."""
+        self.open_recording(recording, time_s)
+        self.workspace_wanted.emit("Transcribe")
 
     def step_recording(self, step: int) -> None:
         """From the last one asked for, so that one that cannot be read does not bar the way."""

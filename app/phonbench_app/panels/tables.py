@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from phonbench.study.marks import FORMANT_KINDS, MarkKind, subject_of, title_of
-from phonbench.study.pairs import Pair, Summary
+from phonbench.study.pairs import Pair
 from phonbench_app.bridge.pair_book import PairBook
 from phonbench_app.bridge.session import Session
 from phonbench_app.views import theme
@@ -52,7 +52,7 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
     return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
 
 
-class _Table(QTableView, Generic[Row]):
+class Table(QTableView, Generic[Row]):
     def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]], when_empty: str) -> None:
         super().__init__()
         self.content, self._when_empty = _Model(headers, cells), when_empty
@@ -94,18 +94,18 @@ class _Table(QTableView, Generic[Row]):
                 painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self._when_empty)
 
 
-def _amount(kind: MarkKind, value: float | None, sign: str = "") -> str:
+def amount(kind: MarkKind, value: float | None, sign: str = "") -> str:
     """A difference, in hertz or in milliseconds."""
     if value is None or math.isnan(value):
         return "–"
     return format(value, f"{sign}z.0f") if kind in FORMANT_KINDS else format(1000 * value, f"{sign}z.1f")
 
 
-def _unit(kind: MarkKind) -> str:
+def unit(kind: MarkKind) -> str:
     return "Hz" if kind in FORMANT_KINDS else "ms"
 
 
-class MarksTable(_Table[Pair]):
+class MarksTable(Table[Pair]):
     def __init__(self, session: Session, book: PairBook) -> None:
         headers = ("Marks in view", "Time (s)", "Manual", "Auto", "Error")
         super().__init__(
@@ -125,8 +125,8 @@ class MarksTable(_Table[Pair]):
     def _cells(self, pair: Pair) -> list[str]:
         kind, places = pair.mark.kind, 0 if pair.mark.kind in FORMANT_KINDS else 4
         manual, other = ("–" if math.isnan(value) else f"{value:.{places}f}" for value in (pair.manual, pair.other))
-        difference = _amount(kind, pair.other - pair.manual, "+")
-        automatic = [other, difference if difference == "–" else f"{difference} {_unit(kind)}"]
+        difference = amount(kind, pair.other - pair.manual, "+")
+        automatic = [other, difference if difference == "–" else f"{difference} {unit(kind)}"]
         hidden = subject_of(kind) not in self._session.subjects_shown()
         return [title_of(kind), f"{pair.mark.time_s:.3f}", manual, *(["hidden", ""] if hidden else automatic)]
 
@@ -149,30 +149,3 @@ class MarksTable(_Table[Pair]):
         if editor and not isinstance(row, str):
             editor.select(row.mark if row.judge == editor.judge else None)
             editor.timeline.place_cursor(row.mark.time_s, row.mark.frequency_hz)
-
-
-class StatisticsTable(_Table[Summary]):
-    def __init__(self, session: Session, book: PairBook) -> None:
-        headers = ("Whole study", "n", "Missed", "Bias", "SD", "MAE")
-        super().__init__(headers, self._cells, "The errors of the automatic values appear here as you mark.")
-        self._session, self._book = session, book
-        book.changed.connect(self.refresh)
-        session.edited.connect(self.refresh)
-        self.setToolTip(
-            "Automatic minus manual, over all recordings. Marks are grouped by origin, because all but blind ones\n"
-            "agree with the program partly by construction. Missed marks have no automatic value near them."
-        )
-
-    @staticmethod
-    def _cells(summary: Summary) -> list[str]:
-        kind, errors = summary.kind, summary.errors
-        figures = [_amount(kind, errors.mean, "+"), _amount(kind, errors.sd), _amount(kind, errors.mae)]
-        return [f"{title_of(kind)} ({_unit(kind)})", str(errors.n), str(errors.unpaired), *figures]
-
-    def refresh(self) -> None:
-        groups: dict[str, list[Summary]] = {}
-        for summary in sorted(self._book.summaries, key=lambda summary: summary.judge != self._session.judge):
-            if subject_of(summary.kind) in self._session.subjects_shown():
-                heading = summary.judge if summary.origin == "synthetic" else f"{summary.judge}: {summary.origin} marks"
-                groups.setdefault(heading, []).append(summary)
-        self.show_groups(groups)

@@ -11,7 +11,8 @@ from phonbench_app.bridge.session import LAYERS, Session
 from phonbench_app.panels.recordings import RecordingList
 from phonbench_app.panels.settings import SettingsForm
 from phonbench_app.panels.spectra import SpectrumPanel
-from phonbench_app.panels.tables import MarksTable, StatisticsTable
+from phonbench_app.panels.statistics import StatisticsTable
+from phonbench_app.panels.tables import MarksTable
 from phonbench_app.views.spectrogram import Spectrogram
 from phonbench_app.views.tier import PhoneTier
 from phonbench_app.views.waveform import Overview, PitchStrip, Waveform

@@ -3,7 +3,7 @@
 A method's module is imported only when it is run.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
@@ -19,11 +19,16 @@ class Method:
     takes_pins: bool = False
     lpc: LpcSettings = field(default_factory=LpcSettings)  # the settings that it starts with
     takes_lpc: bool = False
+    # For a method that needs a study: module:name, under phonbench.study, of bind(method, study, recording) -> Method.
+    binder: str | None = None
+    options: tuple[tuple[str, Hashable], ...] = ()  # what the binder adds to every call
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         module, name = self.function.split(":")
         settings = {"settings": self.lpc} if self.takes_lpc else {}
-        return getattr(import_module(f"phonbench.analysis.{module}"), name)(*args, **settings, **options)
+        return getattr(import_module(f"phonbench.analysis.{module}"), name)(
+            *args, **settings, **dict(self.options), **options
+        )
 
     def with_lpc(self, lpc: LpcSettings | None) -> "Method":
         if lpc and not self.takes_lpc:
@@ -51,6 +56,7 @@ LANDMARKS = {
     "energy": Method("Rise of high-frequency energy", "landmarks.energy:find_landmarks"),
     "wang": Method("Spikes of the odd-harmonic tracker (Wang)", "landmarks.spikes:find_landmarks"),
 }
+BY_SUBJECT = {"formants": FORMANTS, "pulses": PULSES, "landmarks": LANDMARKS}
 DEFAULT = "learned"
 
 

@@ -46,7 +46,7 @@ class Editor:
 
     @property
     def proposals(self) -> Proposals:
-        return Proposals(self.audio, self.choices)
+        return Proposals.of(self.study, self.recording, self.audio, self.choices)
 
     @property
     def marks(self) -> list[Mark]:
@@ -110,7 +110,7 @@ class Editor:
             round(self.timeline.inside(time_s), 6),
             origin,
             round(max(frequency_hz or 0, LOWEST_FORMANT_HZ), 1) if subject == "formants" else None,
-            method=None if origin == "blind" else getattr(self.choices, subject),
+            method=None if origin == "blind" else self.choices.method_of(subject),
             made_at=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 

@@ -42,7 +42,7 @@ class Summary(NamedTuple):
 
 
 def value_of(mark: Mark) -> float:
-    return (mark.frequency_hz or mark.time_s) if mark.measurable else math.nan
+    return mark.value
 
 
 def measure_name(kind: MarkKind) -> str:
@@ -92,7 +92,7 @@ def automatic_pairs(study: Study, recording: str, choices: Choices, judge: str |
     if not marks:
         return []
     audio = open_recording(study.path_of(recording), channel=study.channel(recording))
-    return Pairer(recording, Proposals(audio, choices)).pairs(marks)
+    return Pairer(recording, Proposals.of(study, recording, audio, choices)).pairs(marks)
 
 
 def judge_pairs(study: Study, recording: str, reference: str, other: str) -> list[Pair]:

@@ -14,7 +14,9 @@ from phonbench.analysis.formants.track import STEP_S, FormantTrack
 from phonbench.analysis.settings import LpcSettings
 from phonbench.audio import Recording
 from phonbench.records import Floats, Landmark, Pin, Span
-from phonbench.study.marks import FORMANT_KINDS, MarkKind
+from phonbench.study.marks import FORMANT_KINDS, MarkKind, Subject
+from phonbench.study.offered import method_for
+from phonbench.study.study import Study
 
 if TYPE_CHECKING:
     from phonbench.analysis.formants.lpc import Roots
@@ -70,13 +72,28 @@ class Choices:
     landmarks: str = methods.DEFAULT
     lpc: LpcSettings = field(default_factory=LpcSettings)
 
+    def method_of(self, subject: Subject) -> str:
+        return "rules" if subject == "burst" else str(getattr(self, subject))
+
 
 @dataclass(frozen=True)
 class Proposals:
     """Requests for one recording's automatic results. Blocks are anchored at time 0, so no value depends on a view."""
 
     audio: Recording
-    choices: Choices
+    lpc: LpcSettings
+    formant_method: methods.Method
+    pulse_method: methods.Method
+    landmark_method: methods.Method
+
+    @classmethod
+    def of(cls, study: Study, recording: str, audio: Recording, choices: Choices) -> "Proposals":
+        formants, pulses, landmarks = (
+            method_for(study, recording, subject, getattr(choices, subject)) for subject in methods.BY_SUBJECT
+        )
+        return cls(
+            audio, choices.lpc, formants.with_lpc(choices.lpc if formants.takes_lpc else None), pulses, landmarks
+        )
 
     def blocks(self, span: Span) -> list[Span]:
         last_s = min(span.end_s, self.audio.duration_s - 1e-9)
@@ -84,23 +101,21 @@ class Proposals:
         return [Span(number * BLOCK_S, (number + 1) * BLOCK_S) for number in numbers]
 
     def formants(self, block: Span, pins: Sequence[Pin] = ()) -> Request[FormantTrack]:
-        method, reach = methods.FORMANTS[self.choices.formants], block.widened(PINS_MATTER_WITHIN_S)
+        method, reach = self.formant_method, block.widened(PINS_MATTER_WITHIN_S)
         near = tuple(pin for pin in pins if method.takes_pins and reach.start_s <= pin.time_s < reach.end_s)
-        return Request(
-            _track, (method.with_lpc(self.choices.lpc if method.takes_lpc else None), self.audio, block, near)
-        )
+        return Request(_track, (method, self.audio, block, near))
 
     def drawn_formants(self, block: Span, pins: Sequence[Pin]) -> Request[tuple[FormantTrack, "Regions | None"]]:
         return Request(_with_regions, (self.formants(block, pins),))
 
     def roots(self, block: Span) -> Request["Roots"]:
-        return Request(_roots, (self.audio, block, self.choices.lpc))
+        return Request(_roots, (self.audio, block, self.lpc))
 
     def pulses(self, block: Span) -> Request[Floats]:
-        return Request(methods.PULSES[self.choices.pulses], (self.audio, block))
+        return Request(self.pulse_method, (self.audio, block))
 
     def landmarks(self, block: Span) -> Request[list[Landmark]]:
-        return Request(methods.LANDMARKS[self.choices.landmarks], (self.audio, block))
+        return Request(self.landmark_method, (self.audio, block))
 
     def events_s(self, results: Results, kind: MarkKind, blocks: Sequence[Span]) -> Floats:
         """Times of the pulses, or of one kind of landmark, worked out now if need be."""

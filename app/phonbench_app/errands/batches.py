@@ -1,6 +1,5 @@
-"""Work on a whole study or recording that the menus start. Each asks its questions, then runs in the background."""
+"""Analysing a whole study or recording."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,10 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 import phonbench
 from phonbench.analysis import methods
 from phonbench.analysis.measures.protocol import read_protocol, shipped_protocols
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.formats.labels import labels_beside
 from phonbench.records import Token
-from phonbench.study.pairs import Pair
 from phonbench_app.panels.dialogs import ask_for_table
 
 if TYPE_CHECKING:
@@ -22,18 +20,9 @@ if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 OTHER_PROTOCOL = "A protocol file of my own…"
-PAIRING = "Pairing marks with automatic values…"
 
 
-def _finished_pairs(window: "Window", monitor: "Monitor") -> list[Pair]:
-    while not window.book.complete:
-        if monitor.cancelled():
-            raise Cancelled
-        time.sleep(0.02)
-    return window.book.all_pairs()
-
-
-def _export(window: "Window", title: str, name: str, doing: str, write: Callable[[Path, "Monitor"], None]) -> None:
+def export_table(window: "Window", title: str, name: str, doing: str, write: Callable[[Path, "Monitor"], None]) -> None:
     """Ask where a table goes, then write it in the background."""
     if path := ask_for_table(window, title, window.editor.study.folder / f"{name}.csv"):
 
@@ -42,26 +31,6 @@ def _export(window: "Window", title: str, name: str, doing: str, write: Callable
             return f"Saved {path}"
 
         window.run_batch(doing, work)
-
-
-def export_pairs(window: "Window") -> None:
-    study, choices = window.editor.study, window.session.choices
-
-    def write(path: Path, monitor: "Monitor") -> None:
-        from phonbench.api.comparing import write_pairs
-
-        write_pairs(study, _finished_pairs(window, monitor), choices, path)
-
-    _export(window, "Export marks beside automatic values", "marks", PAIRING, write)
-
-
-def export_statistics(window: "Window") -> None:
-    def write(path: Path, monitor: "Monitor") -> None:
-        from phonbench.api.comparing import statistics_table, write_statistics
-
-        write_statistics(statistics_table(_finished_pairs(window, monitor)), path)
-
-    _export(window, "Export error statistics", "errors", PAIRING, write)
 
 
 def _ask_for_protocol(window: "Window") -> str | None:
@@ -99,7 +68,7 @@ def _save(window: "Window", name: str, make: Callable[[Path], "Batch"]) -> None:
             raise InputError(f"Some marks are not saved yet: {study.autosave.problem}")
         make(study.opened).write_csv(path, monitor)
 
-    _export(window, f"Save the {name}", name, f"Working out the {name}…", write)
+    export_table(window, f"Save the {name}", name, f"Working out the {name}…", write)
 
 
 def measure_tokens(window: "Window") -> None:

@@ -1,0 +1,13 @@
+"""Taking a speaker's training nasals from prompts."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+if TYPE_CHECKING:
+    from phonbench_app.window import Window
+
+
+class Record(QWidget):
+    def __init__(self, window: "Window") -> None:
+        super().__init__()

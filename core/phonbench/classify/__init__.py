@@ -1,0 +1,1 @@
+"""Naming a consonant's place of articulation."""

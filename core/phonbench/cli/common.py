@@ -1,0 +1,56 @@
+"""Options and output that several commands share."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import phonbench
+from phonbench.analysis import methods
+
+if TYPE_CHECKING:
+    from phonbench.api.batch import Batch
+
+PATH = click.Path(path_type=Path)
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+recordings = click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+channel = click.option(
+    "--channel", type=click.IntRange(min=1), help="The channel to analyse.  [default: the study's, or 1]"
+)
+table = click.option("-o", "--output", required=True, type=PATH, metavar="CSV", help="The table to write.")
+
+
+def method_from(choices: Mapping[str, methods.Method]) -> Decorator:
+    titles = "; ".join(f"{name}: {method.title}" for name, method in choices.items())
+    return click.option("--method", type=click.Choice(choices), default=methods.DEFAULT, show_default=True, help=titles)
+
+
+def lpc_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--window-ms", type=float, help="Length of the LPC window (25).")(command)
+    command = click.option("--ceiling-hz", type=int, help="Top of the band that LPC models (5500).")(command)
+    return click.option("--order", type=int, help="LPC order, for the methods viterbi (12) and lpc (10).")(command)
+
+
+def with_lpc_settings(order: int | None, ceiling_hz: int | None, window_ms: float | None, **rest: Any) -> Any:
+    values: dict[str, Any] = {"order": order, "ceiling_hz": ceiling_hz, "window_s": window_ms and window_ms / 1000}
+    given = {name: value for name, value in values.items() if value is not None}
+    return rest | {"lpc": replace(methods.FORMANTS[rest["method"]].lpc, **given) if given else None}
+
+
+def write_batch(batch: "Batch", output: Path) -> None:
+    monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
+    if sys.stderr.isatty():
+        from tqdm import tqdm
+
+        with tqdm(total=1.0, delay=0.5, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+            monitor.progress, monitor.notice = lambda done: bar.update(done - bar.n), lambda m: bar.write(m, sys.stderr)
+            batch.write_csv(output, monitor)
+    else:
+        batch.write_csv(output, monitor)
+    if monitor.failures:
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Commands that make files for other tools and for papers."""
