@@ -77,7 +77,7 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, content, cause):
 def test_any_phn_file_is_read_or_refused(tmp_path, text):
     (tmp_path / "a.phn").write_text(text, encoding="utf-8")
     with contextlib.suppress(InputError):
-        assert all(phone.label for phone in read_phone_tiers(tmp_path / "a.phn", 16000)[0].intervals)
+        assert all(p.end_s >= p.start_s for p in read_phone_tiers(tmp_path / "a.phn", 16000)[0].intervals)
 
 
 @pytest.mark.parametrize(

@@ -1,39 +1,57 @@
-"""The phone labels that an aligner or a corpus left beside a recording."""
+"""Tiers of labels from any file that holds them, and those that an aligner or a corpus left beside a recording."""
 
 import re
 from pathlib import Path
 
 from phonbench.errors import InputError
-from phonbench.formats.files import read_text
+from phonbench.formats.beside import files_beside
+from phonbench.formats.elan import read_elan
+from phonbench.formats.label_lines import read_lab, read_timit
 from phonbench.formats.textgrid import Tier, read_textgrid
-from phonbench.records import Interval
 
-LABEL_SUFFIXES = (".TextGrid", ".textgrid", ".TEXTGRID", ".Textgrid", ".phn", ".PHN")
-_PHONE_TIER = re.compile(r"(^|[\W_])(phones?|phon|phonemes?|phonetic|segments?|mau)$", re.IGNORECASE)
+TIMIT_SUFFIXES = (".phn", ".wrd")
+TIER_SUFFIXES = (".textgrid", *TIMIT_SUFFIXES, ".lab", ".eaf")
+LABEL_SUFFIXES = (".TextGrid", *TIER_SUFFIXES, *(suffix.upper() for suffix in TIER_SUFFIXES))
+_PHONE_TIER = re.compile(r"(^|[\W_])(phones?|phon|phonemes?|phonetic|segments?|mau)\)?(@.*)?$", re.IGNORECASE)
+
+
+def read_tiers(path: Path, rate_hz: int) -> list[Tier]:
+    """By the file's suffix. Only TIMIT's files need the recording's rate."""
+    suffix = path.suffix.lower()
+    if suffix in TIMIT_SUFFIXES:
+        return read_timit(path, rate_hz)
+    return {".lab": read_lab, ".eaf": read_elan}.get(suffix, read_textgrid)(path)
+
+
+def tiers_beside(recording: Path, rate_hz: int) -> list[Tier]:
+    """Every tier of every label file beside a recording, each in time order."""
+    tiers = [tier for path in files_beside(recording, TIER_SUFFIXES) for tier in read_tiers(path, rate_hz)]
+    for tier in tiers:
+        tier.intervals.sort(key=lambda item: item.start_s)
+    return tiers
 
 
 def labels_beside(recording: Path) -> Path | None:
-    return next((path for suffix in LABEL_SUFFIXES if (path := recording.with_suffix(suffix)).is_file()), None)
+    """The file that has a recording's phones."""
+    return next(filter(_may_hold_phones, files_beside(recording, (".textgrid", ".phn", ".lab", ".eaf"))), None)
+
+
+def _may_hold_phones(path: Path) -> bool:
+    """A .lab file is often a bare transcript, and an ELAN file has utterances more often than phones."""
+    try:
+        return path.suffix.lower() not in (".lab", ".eaf") or bool(_named_phones(read_tiers(path, 0)))
+    except InputError:
+        return True  # so that whoever reads it says what is wrong
 
 
 def read_phone_tiers(path: Path, rate_hz: int) -> list[Tier]:
     """The tiers of phones: one for each speaker, where the aligner knew of several."""
-    if path.suffix.lower() == ".phn":
-        return [Tier("phones", intervals=_read_phn(path, rate_hz))]
-    tiers = [tier for tier in read_textgrid(path) if not tier.holds_points]
-    named = [tier for tier in tiers if _PHONE_TIER.search(tier.name.strip())]
-    if not named and len(tiers) != 1:
+    tiers = [tier for tier in read_tiers(path, rate_hz) if not tier.holds_points]
+    if not (named := _named_phones(tiers)) and len(tiers) != 1:
         names = ", ".join(repr(tier.name) for tier in tiers) or "none"
         raise InputError(f"{path}: no interval tier is named 'phones' (it has {names})")
     return named or tiers
 
 
-def _read_phn(path: Path, rate_hz: int) -> list[Interval]:
-    """TIMIT's lines of first sample, end sample and label."""
-    intervals = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if fields := re.fullmatch(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s+(\S.*?)\s*", line):
-            intervals.append(Interval(int(fields[1]) / rate_hz, int(fields[2]) / rate_hz, fields[3]))
-        elif line.strip():
-            raise InputError(f"{path}: line {number} is not two sample numbers and a label")
-    return intervals
+def _named_phones(tiers: list[Tier]) -> list[Tier]:
+    return [tier for tier in tiers if _PHONE_TIER.search(tier.name.strip())]

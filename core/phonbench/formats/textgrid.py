@@ -1,19 +1,12 @@
 """Praat's TextGrid, in its long, short, chronological and binary forms."""
 
-import math
-import re
-import struct
-from collections.abc import Iterator
+import heapq
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from phonbench.errors import InputError
-from phonbench.formats.files import decoded, read_bytes
-from phonbench.records import Interval
-
-# Every text form is one stream of strings and free-standing numbers. Comments and all other words are passed over.
-_TOKEN = re.compile(r'"((?:[^"]|"")*+)"|![^\n]*|([-+]?[\d.][^\s"]*)|[^\s"=]+')
-_BINARY_MAGIC = b"ooBinaryFile\x08TextGrid"
+from phonbench.formats.praat import CHRONOLOGICAL, Source, number, quoted, read_object, time_from, write_object
+from phonbench.records import Interval, Span
 
 
 @dataclass
@@ -25,105 +18,31 @@ class Tier:
     intervals: list[Interval] = field(default_factory=list)
 
 
-class _Text:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._tokens: Iterator[re.Match[str]] = (match for match in _TOKEN.finditer(text) if match.lastindex)
-        self.upcoming = next(self._tokens, None)
-
-    def _take(self, group: int, expected: str) -> str:
-        match, self.upcoming = self.upcoming, next(self._tokens, None)
-        if match is None:
-            raise ValueError("it ends too early")
-        if match[group] is None:
-            line = self._text.count("\n", 0, match.start()) + 1
-            raise ValueError(f"line {line} has {match[0][:30]} where {expected} belongs")
-        return match[group]
-
-    def string(self) -> str:
-        return self._take(1, "a text").replace('""', '"')
-
-    def number(self) -> float:
-        return float(self._take(2, "a number"))
-
-    def count(self) -> int:
-        return int(self._take(2, "a count"))
-
-    class_name = string
-
-
-class _Binary:
-    def __init__(self, data: bytes) -> None:
-        self._data, self._offset = data, len(_BINARY_MAGIC)
-
-    def take(self, size: int) -> bytes:
-        self._offset += size
-        if self._offset > len(self._data):
-            raise ValueError("it ends too early")
-        return self._data[self._offset - size : self._offset]
-
-    def string(self) -> str:
-        length = int.from_bytes(self.take(2))
-        if length != 0xFFFF:
-            return self.take(length).decode("latin-1")
-        units = bytearray()
-        for _ in range(int.from_bytes(self.take(2))):
-            units += self.take(2)
-            if 0xD8 <= units[-2] <= 0xDB:  # the length counts a surrogate pair as one
-                units += self.take(2)
-        return units.decode("utf-16-be")
-
-    def number(self) -> float:
-        return float(struct.unpack(">d", self.take(8))[0])
-
-    def count(self) -> int:
-        return int.from_bytes(self.take(4))
-
-    def class_name(self) -> str:
-        return self.take(self.take(1)[0]).decode("latin-1")
-
-
 def read_textgrid(path: Path) -> list[Tier]:
-    data = read_bytes(path)
-    try:
-        if data.startswith(_BINARY_MAGIC):
-            return _binary_tiers(_Binary(data))
-        return _text_tiers(_Text(decoded(data).replace("\r\n", "\n").replace("\r", "\n")))
-    except ValueError as error:
-        raise InputError(f"{path}: not a readable TextGrid: {error}") from error
+    return read_textgrid_and_span(path)[0]
 
 
-def _binary_tiers(source: _Binary) -> list[Tier]:
-    source.take(16)
-    return _listed_tiers(source) if source.take(1)[0] else []
+def read_textgrid_and_span(path: Path) -> tuple[list[Tier], Span]:
+    return read_object(path, ("TextGrid", CHRONOLOGICAL), _grid)
 
 
-def _text_tiers(source: _Text) -> list[Tier]:
-    chronological = "chronological" in source.string()
-    if not chronological and not source.string().startswith("TextGrid"):
-        raise ValueError("it holds some other kind of object")
-    source.number(), source.number()
-    if not chronological:
-        return _listed_tiers(source) if source.upcoming else []
-    tiers = [_tier(source) for _ in range(source.count())]
-    while source.upcoming:
-        number = source.count()
-        if not 1 <= number <= len(tiers):
-            raise ValueError(f"there is no tier {number}")
-        _add_interval(source, tiers[number - 1])
-    return tiers
-
-
-def _listed_tiers(source: _Text | _Binary) -> list[Tier]:
-    tiers = []
-    for _ in range(source.count()):
-        tiers.append(_tier(source))
+def _grid(source: Source) -> tuple[list[Tier], Span]:
+    span, tiers = Span(time_from(source), time_from(source)), []
+    if source.kind == CHRONOLOGICAL:
+        tiers = [_tier(source) for _ in range(source.count())]
+        while source.has_more():
+            if not 1 <= (position := source.count()) <= len(tiers):
+                raise ValueError(f"there is no tier {position}")
+            _add_interval(source, tiers[position - 1])
+    elif source.exists():
         for _ in range(source.count()):
-            _add_interval(source, tiers[-1])
-    return tiers
+            tiers.append(_tier(source))
+            for _ in range(source.count()):
+                _add_interval(source, tiers[-1])
+    return tiers, span
 
 
-def _tier(source: _Text | _Binary) -> Tier:
+def _tier(source: Source) -> Tier:
     kind = source.class_name()
     if kind not in ("IntervalTier", "TextTier"):
         raise ValueError(f"{kind[:30]!r} is not a kind of tier")
@@ -132,9 +51,74 @@ def _tier(source: _Text | _Binary) -> Tier:
     return tier
 
 
-def _add_interval(source: _Text | _Binary, tier: Tier) -> None:
-    start_s = source.number()
-    end_s = start_s if tier.holds_points else source.number()
-    if not (math.isfinite(start_s) and math.isfinite(end_s)):
-        raise ValueError(f"tier {tier.name!r} has a time that is not a number")
+def _add_interval(source: Source, tier: Tier) -> None:
+    start_s = time_from(source)
+    end_s = start_s if tier.holds_points else time_from(source)
     tier.intervals.append(Interval(start_s, end_s, source.string()))
+
+
+def write_textgrid(tiers: Sequence[Tier], path: Path, span: Span | None = None) -> None:
+    """The grid covers `span`, or else starts at 0, and grows to hold every label."""
+    edges_s = [edge_s for tier in tiers for item in tier.intervals for edge_s in (item.start_s, item.end_s)]
+    start_s, end_s = min(edges_s := [*edges_s, *(span or [0.0])]), max(edges_s)
+    whole = Span(start_s, end_s if end_s > start_s else start_s + 1)
+    parts = [part for tier in tiers or [Tier("labels")] for part in _as_praat_holds(tier, whole)]
+    write_object(path, "TextGrid", _lines(parts, whole))
+
+
+def _as_praat_holds(tier: Tier, whole: Span) -> Iterator[Tier]:
+    """A tier of Praat's has no overlaps, no two points at one time, and no interval without length.
+
+    Praat would drop such labels as it reads, so they go to further tiers of the same name.
+    """
+    items = sorted(tier.intervals, key=lambda item: item.start_s)
+    if not tier.holds_points:
+        for row in _apart([item for item in items if item.end_s > item.start_s]) or [[]]:
+            yield Tier(tier.name, False, list(_without_gaps(row, whole)))
+        items = [item for item in items if item.end_s <= item.start_s and item.label]
+    for row in _apart(items) or [[]] * tier.holds_points:
+        yield Tier(tier.name, True, row)
+
+
+def _apart(items: list[Interval]) -> list[list[Interval]]:
+    """Items in time order, each put in the first row that has room."""
+    rows: list[list[Interval]] = []
+    taken: list[tuple[float, bool, int]] = []  # until when, whether by a point, and which row
+    free: list[int] = []
+    for item in items:
+        while taken and taken[0][:2] <= (item.start_s, False):
+            heapq.heappush(free, heapq.heappop(taken)[2])
+        if not free:
+            free.append(len(rows))
+            rows.append([])
+        rows[row := heapq.heappop(free)].append(item)
+        heapq.heappush(taken, (max(item.start_s, item.end_s), item.end_s <= item.start_s, row))
+    return rows
+
+
+def _without_gaps(items: list[Interval], whole: Span) -> Iterator[Interval]:
+    reached_s = whole.start_s
+    for item in items:
+        if item.start_s > reached_s:
+            yield Interval(reached_s, item.start_s, "")
+        yield item
+        reached_s = item.end_s
+    if reached_s < whole.end_s:
+        yield Interval(reached_s, whole.end_s, "")
+
+
+def _lines(tiers: list[Tier], whole: Span) -> Iterator[str]:
+    edges = [f"xmin = {number(whole.start_s)}", f"xmax = {number(whole.end_s)}"]
+    yield from (*edges, "tiers? <exists>", f"size = {len(tiers)}", "item []:")
+    for position, tier in enumerate(tiers, 1):
+        kind, items = ("TextTier", "points") if tier.holds_points else ("IntervalTier", "intervals")
+        yield f"    item [{position}]:"
+        for line in (f'class = "{kind}"', f"name = {quoted(tier.name)}", *edges):
+            yield f"        {line}"
+        yield f"        {items}: size = {len(tier.intervals)}"
+        for index, item in enumerate(tier.intervals, 1):
+            start, end, label = number(item.start_s), number(item.end_s), quoted(item.label)
+            fields = [f"xmin = {start}", f"xmax = {end}", f"text = {label}"]
+            yield f"        {items} [{index}]:"
+            for line in [f"number = {start}", f"mark = {label}"] if tier.holds_points else fields:
+                yield f"            {line}"
