@@ -101,3 +101,18 @@ def test_recordings_are_named_from_the_table_without_following_links(tmp_path):
 @given(st.text(alphabet="hdθ−ʔéŋɛ", min_size=1, max_size=4))
 def test_utf_8_is_never_taken_for_anything_else(tmp_path, name):
     assert read(tmp_path, f"file,time_s\n{name}.wav,0.729")["file"][0] == f"{name}.wav"
+
+
+def test_the_caller_may_name_the_key_columns_and_rename_others(tmp_path):
+    (tmp_path / "t.csv").write_text("Prompts\ntext,F1\nma,500\n")
+    assert read_table(tmp_path / "t.csv", keys=["text"], aliases={"f1": "f1_hz"}).to_dicts() == [
+        {"text": "ma", "f1_hz": 500}
+    ]
+
+
+def test_parquet_reads_as_csv_does(tmp_path):
+    pl.DataFrame({"ID": [7, 8], "F1_Hz": [500, float("nan")]}, strict=False).write_parquet(tmp_path / "t.parquet")
+    assert read_table(tmp_path / "t.parquet").to_dict(as_series=False) == {"id": ["7", "8"], "f1_hz": [500, None]}
+    (tmp_path / "t.parquet").write_bytes((tmp_path / "t.parquet").read_bytes()[:-20])
+    with pytest.raises(InputError, match=r"t\.parquet: not a readable table"):
+        read_table(tmp_path / "t.parquet")

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +12,14 @@ import polars as pl
 import polars.selectors as cs
 
 from phonbench.errors import InputError
-from phonbench.formats.files import read_text, written
+from phonbench.formats.files import read_bytes, read_text, written
 
 UNITS = ("_hz", "_db", "_s", "_ms")
-KEY_COLUMNS = {"id", "file", "time_s"}
+KEY_COLUMNS = ("id", "file", "time_s")
 MISSING = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", "?", "#n/a", "--undefined--"]
 MOST_TITLE_ROWS = 50
 _PLACES = {("_hz",): 1, ("_db", "_cm"): 2, ("_ms",): 3, ("_p", "confidence", "doubt"): 4, ("_s",): 6}
-_FORMULA = r"'*[=+\-@\t\r][\s\S]"
+_FORMULA = r"'*(?:[=+\-\t\r][\s\S]|@[\s\S]*[(|!])"  # SAMPA's @: and @U can call nothing
 
 
 def has_unit(column: str) -> bool:
@@ -58,16 +58,31 @@ def _as_plain_cells(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(cs.string().str.replace(f"^({_FORMULA})", "'$1"), cs.float().fill_nan(None))
 
 
-def read_table(path: Path) -> pl.DataFrame:
-    """Columns that end in a unit become numbers, and all others stay text. Names are put in lower case."""
+def read_table(
+    path: Path,
+    *,
+    keys: Collection[str] = KEY_COLUMNS,
+    aliases: Mapping[str, str] | None = None,
+    is_number: Callable[[str], bool] = has_unit,
+) -> pl.DataFrame:
+    """Columns that end in a unit become numbers, and all others stay text.
+
+    Names are put in lower case, then renamed by `aliases`. The header is the first row that names one of `keys`.
+    """
+
+    def name_of(cell: str) -> str:
+        return (aliases or {}).get(name := _column_name(cell), name)
+
+    if path.suffix.lower() == ".parquet":
+        return _read_parquet(path, name_of, is_number)
     text = read_text(path).replace("\x1a", "")
     try:
-        separator, header_row = _find_header(text, path)
+        separator, header_row = _find_header(text, path, keys, name_of)
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
         header, *rows = ((reader.line_num, row) for row in islice(reader, header_row, None))
     except csv.Error as error:
         raise InputError(f"{path}: not a readable table: {error}") from error
-    names = [_column_name(cell) for cell in header[1]]
+    names = [name_of(cell) for cell in header[1]]
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
         raise InputError(f"{path}: more than one column is named {repeated[0]!r}")
     rows = [(line, row) for line, row in rows if "".join(row).strip() and row != header[1]]
@@ -79,25 +94,34 @@ def read_table(path: Path) -> pl.DataFrame:
     for index, name in enumerate(names):
         if name:
             cells = pl.Series(name, [row[index] for _, row in rows], pl.String).str.strip_chars()
-            columns.append(_numbers(cells, separator, lines, path) if has_unit(name) else _texts(cells))
+            columns.append(_numbers(cells, separator, lines, path) if is_number(name) else _texts(cells))
     return pl.DataFrame(columns)
+
+
+def _read_parquet(path: Path, name_of: Callable[[str], str], is_number: Callable[[str], bool]) -> pl.DataFrame:
+    try:
+        table = pl.read_parquet(read_bytes(path)).rename(name_of)
+        table = table.cast({name: pl.Float64 if is_number(name) else pl.String for name in table.columns})
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{path}: not a readable table: {error}") from error
+    return table.with_columns(pl.when(cs.float().is_finite()).then(cs.float()), cs.string().replace("", None))
 
 
 def _column_name(cell: str) -> str:
     return re.sub(r"[\s(\[-]+", "_", re.sub(r"[)\]]", "", cell).strip().lower())  # "F1 (Hz)" is f1_hz
 
 
-def _find_header(text: str, path: Path) -> tuple[str, int]:
+def _find_header(text: str, path: Path, keys: Collection[str], name_of: Callable[[str], str]) -> tuple[str, int]:
     """The separator, and how many rows stand above the first one that names a key column."""
     found = []
     for separator in ",;\t|":
         rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator, skipinitialspace=True)
         for index, row in enumerate(islice(rows, MOST_TITLE_ROWS)):
-            if KEY_COLUMNS & {_column_name(cell) for cell in row}:
+            if any(name_of(cell) in keys for cell in row):
                 found.append((len(row), separator, index))
                 break
     if not found:
-        raise InputError(f"{path}: no header row with a column named id, file or time_s")
+        raise InputError(f"{path}: no header row with a column named {' or '.join(keys)}")
     return max(found, key=lambda candidate: candidate[0])[1:]
 
 
