@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Literal
 
 PhoneClass = Literal["stop", "closure", "nasal", "vowel", "approximant", "other"]
+Place = Literal["labial", "alveolar", "velar"]
+PLACES: tuple[Place, ...] = ("labial", "alveolar", "velar")
 
 _ARPABET: dict[PhoneClass, str] = {
     "stop": "p t k b d g",
@@ -21,6 +23,9 @@ _IPA: dict[PhoneClass, str] = {
     "vowel": "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻ",
     "approximant": "wjɹɻlɫɭʎɥɰ",
 }
+# Palatals, retroflexes and uvulars have none of the three places.
+_AT_PLACE: dict[Place, str] = {"labial": "p b m em ɱ", "alveolar": "t d n en", "velar": "k g ɡ ng eng ŋ"}
+_PLACE_OF = {name: place for place, names in _AT_PLACE.items() for name in (place, *names.split())}
 _BY_NAME = {name: kind for kind, names in _ARPABET.items() for name in names.split()}
 _BY_LETTER = {letter: kind for kind, letters in _IPA.items() for letter in letters}
 
@@ -48,5 +53,12 @@ def is_open(label: str) -> bool:
     return phone_class(label) in ("vowel", "approximant")
 
 
+@lru_cache(maxsize=4096)
+def place_of(label: str) -> Place | None:
+    """The place of a stop or nasal, or of a label that is the name of a place."""
+    decomposed = unicodedata.normalize("NFD", label.strip().lower())
+    return _PLACE_OF.get("".join(sign for sign in decomposed if unicodedata.category(sign) in ("Ll", "Lo")))
+
+
 def is_labial(label: str) -> bool:
-    return phone_class(label) in ("stop", "nasal") and label.strip().lower().lstrip("ˈˌ")[0] in "pbm"
+    return place_of(label) == "labial"
