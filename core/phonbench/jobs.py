@@ -24,19 +24,22 @@ def blocks_of(duration_s: float) -> list[Span]:
     return [Span(number * BLOCK_S, (number + 1) * BLOCK_S) for number in range(count)]
 
 
-def in_order(tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:
-    """Each task's result, in turn. Only a few are ever ahead of the reader, and closing the iterator drops them."""
-    pool, running = ThreadPoolExecutor(CORES), deque[Future[Result]]()
+def in_order(tasks: Iterable[Callable[[], Result]], threads: int = CORES, *, wait: bool = True) -> Generator[Result]:
+    """Each task's result, in turn. Only a few are ever ahead of the reader, and closing the iterator drops them.
+
+    Closing it also waits for those that have started, if `wait`.
+    """
+    pool, running = ThreadPoolExecutor(threads), deque[Future[Result]]()
     try:
         with one_thread_per_task():
             for task in tasks:
                 running.append(pool.submit(task))
-                if len(running) > 2 * CORES:
+                if len(running) > 2 * threads:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait, cancel_futures=True)
 
 
 @cache

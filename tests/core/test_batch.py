@@ -73,7 +73,6 @@ def test_a_damaged_unwritable_or_overgrown_cache_only_costs_time(tmp_path, monke
     (entry,) = cache.folder().glob("*.arrow")
     entry.write_bytes(entry.read_bytes()[:-200] + bytes(200))
     monkeypatch.setattr(cache, "LIMIT_MB", 0)
-    monkeypatch.setattr(cache, "PRUNE_EVERY_S", 0)
     assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
     assert not entry.exists()
     monkeypatch.setenv("PHONBENCH_CACHE", str(tmp_path / "a.wav"))

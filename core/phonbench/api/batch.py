@@ -1,19 +1,23 @@
 """Work over many recordings: on every core, with progress, and not stopped by one bad file."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from phonbench import cache
+from phonbench.api.cluster import ClusterError, Computers, computers
+from phonbench.api.journal import journal_for
 from phonbench.audio.files import FileRecording, open_recording
 from phonbench.errors import Cancelled, InputError, InputWarning
-from phonbench.formats.tables import path_from, rounded, write_csv
+from phonbench.formats.table_files import TABLE_SUFFIXES, joined, write_table
+from phonbench.formats.tables import path_from, rounded
 from phonbench.jobs import in_order
 from phonbench.study.study import Study
 
@@ -27,25 +31,29 @@ class Monitor:
     progress: Callable[[float], object] = lambda share_done: None
     notice: Callable[[str], object] = lambda message: warnings.warn(message, InputWarning, stacklevel=2)
     cancelled: Callable[[], bool] = lambda: False
-    failures: list[str] = field(default_factory=list)  # one message for each file that could not be analysed
+    failures: list[str] = field(default_factory=list)  # why files could not be analysed
 
     def fail(self, error: InputError) -> None:
-        self.failures.append(str(error))
-        self.notice(str(error))
+        if [str(error)] != self.failures[-1:]:  # a cause that names no file is told once
+            self.failures.append(str(error))
+            self.notice(str(error))
 
     def attempt(self, step: Callable[[], Result]) -> Result | None:
-        try:
-            return step()
-        except InputError as error:
-            self.fail(error)
+        if isinstance(outcome := _outcome_of(step), InputError):
+            self.fail(outcome)
             return None
+        return outcome
 
 
 class Task(NamedTuple):
+    """Some of one recording's rows. For a cluster, `compute` is a module's function with plain arguments."""
+
     recording: Path
     share: float  # of the whole batch
     compute: Callable[[], pl.DataFrame]
     instead: Callable[[], pl.DataFrame] | None = None  # the rows to give if it fails
+    key: object = None  # all that `compute` depends on; with one, the rows are cached and outlast an interruption
+    given: pl.DataFrame | None = None  # columns to put before the computed ones
 
 
 @dataclass
@@ -56,47 +64,70 @@ class Batch:
     plan: Callable[[Monitor], Iterable[Task]]
     arrange: Callable[[Iterator[pl.DataFrame]], Iterable[pl.DataFrame]] = lambda parts: parts
     inputs: tuple[Path, ...] = ()  # never to be written over
+    if_empty: str = ""  # what to say of a recording that gives no rows
 
     def collect(self, monitor: Monitor | None = None) -> pl.DataFrame:
-        return pl.concat(self.arrange(self._parts(monitor or Monitor(), str)))
+        return pl.concat(self.arrange(joined(self._parts(monitor or Monitor(), str, None))))
 
-    def write_csv(self, path: Path | str, monitor: Monitor | None = None) -> None:
-        """Stream the table to a file, which appears only when it is whole. If every file fails, nothing is written."""
+    def write(self, path: Path | str, monitor: Monitor | None = None) -> None:
+        """Stream the table to a .csv or .parquet file, which appears only when it is whole.
+
+        If every file fails, nothing is written. After an interruption, the same call goes on from where it stopped.
+        """
         path = Path(path)
-        check_output(path, (".csv",), self.inputs)
-        write_csv(map(rounded, self.arrange(self._parts(monitor or Monitor(), partial(path_from, path)))), path)
+        check_output(path, TABLE_SUFFIXES, self.inputs)
+        monitor, name_of = monitor or Monitor(), partial(path_from, path)
+        with journal_for(path) as journal, closing(self._parts(monitor, name_of, journal)) as parts:
+            write_table(map(rounded, self.arrange(joined(parts))), path)
 
-    def _parts(self, monitor: Monitor, name_of: Callable[[Path], str]) -> Iterator[pl.DataFrame]:
+    write_csv = write
+
+    def _parts(self, monitor: Monitor, name_of: Callable[[Path], str], journal: Path | None) -> Generator[pl.DataFrame]:
+        cache.limit_pages()  # a bad setting is refused once, and not for each file
         yield pl.DataFrame(schema=self.schema)
-        done, failed, any_rows = 0.0, set(), False
-        with closing(in_order(partial(_attempt, task) for task in self.plan(monitor))) as outcomes:
-            for task, outcome in outcomes:
-                if monitor.cancelled():
-                    raise Cancelled
-                if isinstance(outcome, InputError) and task.recording not in failed:
-                    failed.add(task.recording)
-                    monitor.fail(outcome)
-                part = task.instead and task.instead() if isinstance(outcome, InputError) else outcome
-                if part is not None:
-                    any_rows = True
-                    yield part.with_columns(file=pl.lit(name_of(task.recording))).select(self.schema.names())
-                done += task.share
-                monitor.progress(min(done, 1.0))
-        cache.prune()
+        done, any_rows, where, columns = 0.0, False, computers.get(), self.schema.names()
+        attempts = (partial(_attempt, task, where, journal) for task in self.plan(monitor))
+        with closing(in_order(attempts, where.slots, wait=not where.remote)) as outcomes:
+            for recording, own in groupby(outcomes, key=lambda outcome: outcome[0].recording):
+                name, rows, failed = name_of(recording), 0, False
+                for task, outcome in own:
+                    if monitor.cancelled():
+                        raise Cancelled
+                    if isinstance(outcome, InputError) and not failed:
+                        failed = True
+                        monitor.fail(outcome)
+                    part = task.instead and task.instead() if isinstance(outcome, InputError) else outcome
+                    if part is not None:
+                        any_rows, rows = True, rows + len(part)
+                        part = part if task.given is None else task.given.hstack(part)
+                        yield part.with_columns(file=pl.lit(name))[columns]
+                    done += task.share
+                    monitor.progress(min(done, 1.0))
+                if self.if_empty and not rows and not failed:
+                    monitor.notice(f"{recording}: {self.if_empty}")
         if monitor.failures and not any_rows:
             raise InputError("no recording could be analysed")
 
 
-def _attempt(task: Task) -> tuple[Task, pl.DataFrame | InputError]:
+def _attempt(task: Task, where: Computers, journal: Path | None) -> tuple[Task, pl.DataFrame | InputError]:
+    compute = partial(where.run, task.compute)
+    return task, _outcome_of(compute if task.key is None else partial(cache.cached, task.key, compute, journal))
+
+
+def _outcome_of(step: Callable[[], Result]) -> Result | InputError:
     try:
-        return task, task.compute()
+        return step()
+    except ClusterError:
+        raise
     except InputError as error:
-        return task, error
+        return error
 
 
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}")
+    if path.is_dir():
+        raise InputError(f"{path}: that is a folder; choose another name for the output")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path}: that is one of the inputs; choose another name for the output")
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -16,10 +15,11 @@ from phonbench.analysis.measures.protocol import DEFAULT_PROTOCOL, Protocol, rea
 from phonbench.analysis.measures.rows import measure_tokens, schema_of, unmeasured
 from phonbench.analysis.settings import LpcSettings
 from phonbench.analysis.spectra import LEVEL_REFERENCE
-from phonbench.api.batch import Batch, Monitor, Task, opened
-from phonbench.api.tokens import TokenSource, find_tokens
-from phonbench.audio import AUDIO_SUFFIXES, Recording
-from phonbench.cache import cached, program_digest
+from phonbench.api.batch import Batch, Monitor, Task
+from phonbench.api.choice import Choice, Source
+from phonbench.api.tokens import Search, TokenSource, tokens_or_searches
+from phonbench.audio import AUDIO_SUFFIXES
+from phonbench.cache import program_digest
 from phonbench.errors import InputError
 from phonbench.formats.labels import LABEL_SUFFIXES
 from phonbench.formats.token_table import read_token_table
@@ -59,48 +59,54 @@ def measure(
 
 class _Measurer:
     def __init__(self, protocol: Protocol, method: str, lpc: LpcSettings | None, channel: int | None) -> None:
-        self.protocol, self.channel, self._method = (
-            protocol,
-            channel,
-            methods.named(methods.FORMANTS, method).with_lpc(lpc),
-        )
-        if self._method.takes_lpc:
-            lpc = self._method.lpc
-            method += f" (order {lpc.order}, ceiling {lpc.ceiling_hz} Hz, window {1000 * lpc.window_s:g} ms)"
+        self.protocol, self._channel, self._choice = protocol, channel, Choice("formants", method, lpc)
         version = f"{phonbench.__version__}+{program_digest()[:8]}"
         self._provenance = dict(
-            protocol=protocol.title, method=method, level_reference=LEVEL_REFERENCE, version=version
+            protocol=protocol.title, method=self._choice.title, level_reference=LEVEL_REFERENCE, version=version
         )
         self.schema = pl.Schema({**schema_of(protocol), **dict.fromkeys(self._provenance, pl.String())})
+
+    def open(self, path: Path, monitor: Monitor) -> Source:
+        return self._choice.source(path, self._channel, monitor)
 
     def _table(self, rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
         return pl.DataFrame([row | self._provenance for row in rows], self.schema)
 
-    def measured(self, audio: Recording, sound: object, tokens: Sequence[Token]) -> pl.DataFrame:
-        key = ("measure", sound, self.protocol, self._provenance, tokens)
-        return cached(key, lambda: self._table(measure_tokens(audio, tokens, self.protocol, self._method)))
+    def _measured(self, source: Source, tokens: Sequence[Token]) -> pl.DataFrame:
+        return self._table(measure_tokens(source.audio, tokens, self.protocol, source.method))
+
+    def _unreadable(self, tokens: Sequence[Token]) -> pl.DataFrame:
+        return self._table([unmeasured(self.protocol, "unreadable file")] * len(tokens))
+
+    def _searched(self, source: Source, search: Search) -> pl.DataFrame:
+        tokens = search.tokens(source.audio)
+        return _token_columns(tokens).hstack(self._measured(source, tokens))
+
+    def _key(self, source: Source, what: object) -> object:
+        return "measure", source.key, self.protocol, self._provenance, what
+
+    def search_task(self, source: Source, search: Search, share: float) -> Task:
+        """Finding and measuring in one step keeps the cores busy, and the progress even."""
+        return Task(source.audio.path, share, partial(self._searched, source, search), key=self._key(source, search))
 
     def tasks(
-        self,
-        path: Path,
-        source: tuple[Recording, object] | None,
-        tokens: Sequence[Token],
-        given: pl.DataFrame,
-        share: float,
+        self, path: Path, source: Source | None, tokens: Sequence[Token], given: pl.DataFrame, share: float
     ) -> Iterator[Task]:
         """Each task's rows are some of `given`, which has one for each token, with the measurements beside them."""
-
-        def rows(chosen: list[int], readable: bool) -> pl.DataFrame:
-            if readable and source:
-                return given[chosen].hstack(self.measured(*source, [tokens[index] for index in chosen]))
-            return given[chosen].hstack(self._table([unmeasured(self.protocol, "unreadable file")] * len(chosen)))
-
         by_time = sorted(range(len(tokens)), key=lambda index: tokens[index].time_s or tokens[index].start_s or 0)
-        for first in range(0, len(tokens), TOKENS_A_TASK):
-            chosen = by_time[first : first + TOKENS_A_TASK]
-            yield Task(
-                path, share * len(chosen) / len(tokens), partial(rows, chosen, True), partial(rows, chosen, False)
-            )
+        for first in range(0, max(len(tokens), 1), TOKENS_A_TASK):
+            rows = by_time[first : first + TOKENS_A_TASK]
+            chosen, own_share = [tokens[row] for row in rows], share * (len(rows) / len(tokens) if tokens else 1)
+            instead = partial(self._unreadable, chosen)
+            compute = partial(self._measured, source, chosen) if source else instead
+            yield Task(path, own_share, compute, instead, source and self._key(source, chosen), given[rows])
+
+
+def _token_columns(tokens: Sequence[Token]) -> pl.DataFrame:
+    values = [
+        [None if (value := getattr(token, name, "")) == "" else value for token in tokens] for name in _FOUND_COLUMNS
+    ]
+    return pl.DataFrame(values, _FOUND_COLUMNS, orient="col")
 
 
 def _from_table(path: Path, measurer: _Measurer) -> Batch:
@@ -116,40 +122,31 @@ def _from_table(path: Path, measurer: _Measurer) -> Batch:
         for row, (file, _) in enumerate(listed):
             rows_of[file].append(row)
         for file, rows in rows_of.items():
-            source = monitor.attempt(partial(opened, file, measurer.channel, monitor))
+            source = monitor.attempt(partial(measurer.open, file, monitor))
             yield from measurer.tasks(
                 file, source, [listed[row][1] for row in rows], given[rows], len(rows) / len(given)
             )
 
     def in_given_order(parts: Iterator[pl.DataFrame]) -> Iterable[pl.DataFrame]:
-        # Joining a few hundred at a time keeps thousands of tiny tables from piling up.
-        joined: list[pl.DataFrame] = []
-        for number, part in enumerate(parts):
-            joined.append(part)
-            if number % 256 == 255:
-                joined[-256:] = [pl.concat(joined[-256:], rechunk=True)]
-        table = pl.concat(joined).sort("Row").drop("Row")
+        table = pl.concat(parts).sort("Row").drop("Row")
         return table.iter_slices(ROWS_A_PART) if len(table) else [table]
 
     return Batch(pl.Schema({**given.schema, **measurer.schema}), plan, in_given_order, (path,))
 
 
 def _from_recordings(study: Study, measurer: _Measurer, tokens_from: TokenSource | None) -> Batch:
-    def tasks(recording: str, monitor: Monitor) -> list[Task]:
-        path = study.path_of(recording)
-        audio, sound = opened(path, measurer.channel, monitor)
-        tokens = find_tokens(
-            study, recording, audio, measurer.protocol.kinds, tokens_from, Monitor(cancelled=monitor.cancelled)
-        )
-        if not tokens:
-            monitor.notice(f"{path}: no tokens of this protocol's kinds ({', '.join(measurer.protocol.kinds)})")
-        given = pl.DataFrame(list(map(asdict, tokens)), _FOUND_COLUMNS).with_columns(
-            pl.col(pl.String).replace("", None)
-        )
-        return list(measurer.tasks(path, (audio, sound), tokens, given, 1 / len(study.recordings)))
+    kinds, share = measurer.protocol.kinds, 1 / len(study.recordings)
+
+    def tasks(recording: str, monitor: Monitor) -> Iterable[Task]:
+        source = measurer.open(study.path_of(recording), monitor)
+        tokens, searches = tokens_or_searches(study, recording, source.audio, kinds, tokens_from)
+        if searches:
+            return (measurer.search_task(source, search, share / len(searches)) for search in searches)
+        return measurer.tasks(source.audio.path, source, tokens, _token_columns(tokens), share)
 
     def plan(monitor: Monitor) -> Iterator[Task]:
         for recording in study.recordings:
             yield from monitor.attempt(partial(tasks, recording, monitor)) or []
 
-    return Batch(pl.Schema({**_FOUND_COLUMNS, **measurer.schema}), plan)
+    schema = pl.Schema({**_FOUND_COLUMNS, **measurer.schema})
+    return Batch(schema, plan, if_empty=f"no tokens of this protocol's kinds ({', '.join(kinds)})")

@@ -7,6 +7,7 @@ import re
 import struct
 import tempfile
 import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,20 +22,23 @@ UNREADABLE_SUFFIXES = frozenset({".m4a", ".aac", ".wma", ".shn", ".wv1", ".wv2"}
 AUDIO_SUFFIXES = UNREADABLE_SUFFIXES | frozenset(
     {".wav", ".w64", ".rf64", ".flac", ".aif", ".aiff", ".aifc", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".nist"}
 )
+SET_ASIDE = "set-aside"  # a subfolder for practice takes and superseded ones
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 8000, 192_000
 HEADER_BYTES = 65536
 UNKNOWN_SIZE = 0xFFFFFFFF
 
 
 def find_recordings(path: Path) -> list[Path]:
-    """A file itself, or the sound files anywhere under a folder, in order. Hidden files are passed over."""
+    """A file itself, or the sound files anywhere under a folder, in order, unless they are hidden or set aside."""
     if not path.is_dir():
         return [path]
-    found = []
+    found: list[Path] = []
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
-    return sorted(file for file in found if file.suffix.lower() in AUDIO_SUFFIXES)
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != SET_ASIDE]
+        # A study holds more files than recordings, and making a Path of each is slow.
+        sounds = (name for name in names if name[0] != "." and name[name.rfind(".") :].lower() in AUDIO_SUFFIXES)
+        found += map(Path(folder).joinpath, sounds)
+    return sorted(found, key=lambda file: file.parts)
 
 
 class FileRecording(Recording):
@@ -64,6 +68,11 @@ class FileRecording(Recording):
         self.warning = None
         if self.length < self._sound.frames or _is_cut_short(self._sound, header):
             self.warning = f"{path}: the file is cut short; using the {self.duration_s:.3f} s that are there"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process is sent the file's name, and opens it for itself."""
+        status = self.path.stat()
+        return _reopened, (self.path.absolute(), self.channel, (status.st_size, status.st_mtime_ns))
 
     def _decoded(self) -> soundfile.SoundFile:
         """Lossy encodings do not all seek to the sample, so they are decoded once, onto disk."""
@@ -114,6 +123,12 @@ def open_recording(path: Path | str, *, channel: int = 1) -> FileRecording:
         raise InputError(f"{path}: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
         raise InputError(f"{path}: not a sound file, or its header is damaged ({error.error_string})") from error
+
+
+@lru_cache(maxsize=8)
+def _reopened(path: Path, channel: int, _version: object) -> FileRecording:
+    """Once for many tasks, since a lossy file is decoded on opening."""
+    return open_recording(path, channel=channel)
 
 
 class _SequentialFile(soundfile.SoundFile):  # type: ignore[misc]

@@ -22,12 +22,29 @@ recordings = click.argument("paths", nargs=-1, required=True, type=PATH, metavar
 channel = click.option(
     "--channel", type=click.IntRange(min=1), help="The channel to analyse.  [default: the study's, or 1]"
 )
-table = click.option("-o", "--output", required=True, type=PATH, metavar="CSV", help="The table to write.")
+
+
+def _join_cluster(context: click.Context, _option: click.Parameter, address: str | None) -> None:
+    if address:
+        from phonbench.api.cluster import cluster
+
+        context.with_resource(cluster(address))
+
+
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", expose_value=False, callback=_join_cluster, help="Compute on this Dask cluster."
+)
+
+
+def table(command: Callable[..., Any]) -> Callable[..., Any]:
+    about = "The table to write: .csv, or .parquet for a large one."
+    return click.option("-o", "--output", required=True, type=PATH, metavar="TABLE", help=about)(scheduler(command))
 
 
 def method_from(choices: Mapping[str, methods.Method]) -> Decorator:
     titles = "; ".join(f"{name}: {method.title}" for name, method in choices.items())
-    return click.option("--method", type=click.Choice(choices), default=methods.DEFAULT, show_default=True, help=titles)
+    about = f"{titles}; or the name of one that was imported into the study."
+    return click.option("--method", default=methods.DEFAULT, show_default=True, metavar="NAME", help=about)
 
 
 def lpc_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,7 +56,8 @@ def lpc_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def with_lpc_settings(order: int | None, ceiling_hz: int | None, window_ms: float | None, **rest: Any) -> Any:
     values: dict[str, Any] = {"order": order, "ceiling_hz": ceiling_hz, "window_s": window_ms and window_ms / 1000}
     given = {name: value for name, value in values.items() if value is not None}
-    return rest | {"lpc": replace(methods.FORMANTS[rest["method"]].lpc, **given) if given else None}
+    method = methods.FORMANTS.get(rest["method"], methods.FORMANTS[methods.DEFAULT])
+    return rest | {"lpc": replace(method.lpc, **given) if given else None}
 
 
 def write_batch(batch: "Batch", output: Path) -> None:
@@ -49,8 +67,8 @@ def write_batch(batch: "Batch", output: Path) -> None:
 
         with tqdm(total=1.0, delay=0.5, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
             monitor.progress, monitor.notice = lambda done: bar.update(done - bar.n), lambda m: bar.write(m, sys.stderr)
-            batch.write_csv(output, monitor)
+            batch.write(output, monitor)
     else:
-        batch.write_csv(output, monitor)
+        batch.write(output, monitor)
     if monitor.failures:
         sys.exit(1)
