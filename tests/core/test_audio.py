@@ -135,3 +135,13 @@ def test_a_folder_is_searched_in_depth_and_in_any_case(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_recordings(tmp_path) == [tmp_path / "a/c.flac", tmp_path / "b.WAV"]
+
+
+def test_takes_that_were_set_aside_are_found_only_when_their_folder_is_opened(tmp_path):
+    (tmp_path / "set-aside").mkdir()
+    for name in ("a.wav", "wav", "set-aside/b.wav"):
+        (tmp_path / name).touch()
+    assert [[path.name for path in find_recordings(tmp_path / folder)] for folder in (".", "set-aside")] == [
+        ["a.wav"],
+        ["b.wav"],
+    ]

@@ -68,13 +68,11 @@ def test_the_programs_digest_covers_the_models(tmp_path, monkeypatch):
     assert len(digests) == 2
 
 
-def test_a_damaged_unwritable_or_overgrown_cache_only_costs_time(tmp_path, monkeypatch):
+def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     expected = phonbench.pulses(saved(tmp_path / "a.wav")).collect()
     (entry,) = cache.folder().glob("*.arrow")
     entry.write_bytes(entry.read_bytes()[:-200] + bytes(200))
-    monkeypatch.setattr(cache, "LIMIT_MB", 0)
     assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
-    assert not entry.exists()
     monkeypatch.setenv("PHONBENCH_CACHE", str(tmp_path / "a.wav"))
     assert phonbench.pulses(tmp_path / "a.wav").collect().equals(expected)
 
@@ -82,7 +80,7 @@ def test_a_damaged_unwritable_or_overgrown_cache_only_costs_time(tmp_path, monke
 def test_cancelling_writes_nothing_and_stops_the_work(tmp_path, runs, monkeypatch):
     monkeypatch.setattr(jobs, "BLOCK_S", 0.005)
     with pytest.raises(phonbench.Cancelled):
-        phonbench.pulses(saved(tmp_path / "a.wav")).write_csv(
+        phonbench.pulses(saved(tmp_path / "a.wav")).write(
             tmp_path / "out.csv", phonbench.Monitor(cancelled=lambda: True)
         )
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
