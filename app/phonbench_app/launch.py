@@ -7,12 +7,16 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import phonbench_resources
+from phonbench.dsp import on_compiling
 from phonbench.errors import InputError
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 FRAME_PX = 60
+ICON = Path(phonbench_resources.__file__).parent / "icons" / "phonbench.png"
+COMPILING = "Preparing the analyses for this computer. That takes a few seconds, and only the first time."
 NO_DISPLAY = "there is no display to open a window on. Add --screenshot FILE.png to save a picture of it instead."
 
 
@@ -44,15 +48,21 @@ def run(path: Path | None, screenshot: Path | None = None) -> None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     try:
         from PySide6.QtCore import Qt, qInstallMessageHandler
+        from PySide6.QtGui import QIcon
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise InputError(f"the window needs a system library that is missing: {error}") from error
+    from phonbench_app.unexpected import Guard
     from phonbench_app.window import Window
 
     qInstallMessageHandler(_report)
     application = QApplication(["phonbench"])
     application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(ICON)))
+    application.setDesktopFileName("phonbench")
     window = Window()
+    Guard(window.session).install()
+    on_compiling.append(lambda: window.session.message.emit(COMPILING))
     room = application.primaryScreen().availableGeometry()
     if not screenshot and (room.width() < window.width() + FRAME_PX or room.height() < window.height() + FRAME_PX):
         window.resize(window.size().boundedTo(room.size()))

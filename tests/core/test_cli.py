@@ -3,10 +3,13 @@ import json
 import subprocess
 import sys
 
+import numba
 import pytest
 from click.testing import CliRunner
 
+from phonbench.api import error_log
 from phonbench.cli import main
+from phonbench.dsp.compiled import compiled
 from phonbench.study.demo import REFERENCE_JUDGE, writable_demo
 from support import saved, spoken
 
@@ -103,3 +106,28 @@ def test_the_demo_compares_with_its_synthetic_judge(tmp_path):
     rows = {row["measure"]: row for row in rows_of(tmp_path / "errors.csv")}
     assert {row["origin"] for row in rows.values()} == {"synthetic"}
     assert (int(rows["f2_hz"]["n"]), float(rows["f2_hz"]["mae"]) < 50) == (54, True)
+
+
+def test_an_unexpected_error_is_told_plainly_and_logged_within_bounds(tmp_path, monkeypatch):
+    def faulty(*_):
+        raise ValueError("50%s wrong \udcff " * 100_000)
+
+    monkeypatch.setattr("phonbench.analysis.methods.Method.__call__", faulty)
+    monkeypatch.setattr(error_log, "LOG_BYTES", 20_000)
+    log = error_log.log_path()
+    for _ in range(12):
+        result = run("pulses", saved(tmp_path / "a.wav"), "-o", tmp_path / "t.csv")
+    assert (result.exit_code, str(log) in result.stderr, "Traceback" in result.stderr) == (1, True, False)
+    assert (len(result.stderr) < 600, (tmp_path / "t.csv").exists()) == (True, False)
+    assert "in faulty" in log.read_text()
+    assert [path.stat().st_size <= 20_000 for path in log.parent.glob("errors.log*")] == [True, True]
+    monkeypatch.setenv("PHONBENCH_SETTINGS", str(tmp_path / "a.wav"))
+    assert "No log could be written" in run("pulses", tmp_path / "a.wav", "-o", tmp_path / "t.csv").stderr
+
+
+def test_loops_run_where_no_folder_can_keep_them(monkeypatch):
+    def unwritable(_locator):
+        raise PermissionError
+
+    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", unwritable)
+    assert compiled(lambda number: 2 * number)(21) == 42

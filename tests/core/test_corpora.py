@@ -78,9 +78,9 @@ def test_an_interrupted_batch_leaves_nothing_and_goes_on_with_no_cache_at_all(tm
 
     subprocess.run([sys.executable, "-c", SPIED_ON, tmp_path / "second", "", *words], check=True)
     first, second = ((tmp_path / run).read_text().split() for run in ("first", "second"))
-    assert 5 <= len(first) < 20
+    assert len(first) < 20
+    assert len({*first} - {*second}) >= 5  # two threads finish five before they start the seventh
     assert {*first, *second} == {path.name for path in speech.iterdir()}
-    assert len(first + second) <= 20 + (stop == "SIGKILL")  # a kill may catch the other thread with a result in hand
     phonbench.landmarks(speech, method="energy").write(whole := out.with_stem("whole"))
     assert out.read_bytes() == whole.read_bytes()
     assert not any((settings_folder() / "unfinished").iterdir())

@@ -1,6 +1,5 @@
 """Background threads that do what is in view first, and drop what is no longer wanted."""
 
-import logging
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
@@ -11,6 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from phonbench.errors import InputError
 from phonbench.jobs import CORES, one_thread_per_task
+
+ANALYSES_AT_ONCE = max(CORES, 2)
 
 
 class Urgency(IntEnum):
@@ -43,7 +44,8 @@ class Workers(QObject):
         one_thread_per_task()
         # Each time the window's thread lets go of the interpreter, it may wait this long to get it back.
         sys.setswitchinterval(0.0003)
-        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(max(CORES, 2))]
+        # One more is kept for pictures, since analyses wait for seconds while their code is first compiled.
+        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(ANALYSES_AT_ONCE + 1)]
         for thread in self._threads:
             thread.start()
 
@@ -73,6 +75,8 @@ class Workers(QObject):
     def _next(self) -> Job | None:
         # Work that can wait takes one thread at most, which leaves a core for drawing.
         taken = [urgency for urgency in self._running if urgency >= Urgency.SOON]
+        if sum(urgency > Urgency.PICTURE for urgency in self._running) >= ANALYSES_AT_ONCE:
+            taken = [urgency for urgency in Urgency if urgency > Urgency.PICTURE]
         queues = [queue for queue in self._waiting.values() if queue and queue[-1].urgency not in taken]
         if (queue := min(queues, key=lambda queue: queue[-1].urgency, default=None)) is None:
             return None
@@ -93,8 +97,6 @@ class Workers(QObject):
             try:
                 answer = job.work()
             except Exception as error:
-                if not isinstance(error, InputError):
-                    logging.exception("background work failed")
                 answer = error
             with self._wake:
                 self._running.remove(job.urgency)
@@ -108,7 +110,9 @@ class Workers(QObject):
                 self._broken.add(job.key)
         if self._closed:
             return
-        if isinstance(answer, Exception):
-            self.failed.emit(str(answer) if isinstance(answer, InputError) else f"Unexpected error: {answer!r}")
+        if isinstance(answer, InputError):
+            self.failed.emit(str(answer))
+        elif isinstance(answer, Exception):
+            sys.excepthook(type(answer), answer, answer.__traceback__)
         else:
             job.done(answer)

@@ -1,5 +1,6 @@
 """A method as the user named it, made ready for each recording in turn."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from phonbench.api.batch import Monitor, opened
 from phonbench.audio.files import FileRecording
 from phonbench.cache import digest_of
 from phonbench.study.offered import method_for
+from phonbench.study.places import has_study
 from phonbench.study.study import Study
 
 
@@ -19,15 +21,17 @@ class Source(NamedTuple):
     audio: FileRecording
     method: Method
     key: str
+    method_title: str
 
 
 class Choice:
-    """Most methods are the same for every recording. Some draw on its study, and some exist only in a study."""
+    """A recording's study may lend a method its tokens, recalibrate its bands, or offer methods of its own."""
 
     def __init__(self, subject: str, name: str, lpc: LpcSettings | None = None) -> None:
         self._subject, self._name, self._lpc = subject, name, lpc
         built_in = methods.BY_SUBJECT[subject].get(name)
         self._built_in = built_in and built_in.with_lpc(lpc)
+        self._last_folder: tuple[Path | None, bool] = None, False
 
     @property
     def title(self) -> str:
@@ -38,11 +42,16 @@ class Choice:
 
     def source(self, recording: Path, channel: int | None, monitor: Monitor) -> Source:
         audio, sound = opened(recording, channel, monitor)
-        method = self._ready_for(recording)
-        return Source(audio, method, digest_of((sound, method)))
+        if self._built_in and not self._built_in.binder and not self._in_study(recording.parent):
+            method = self._built_in
+        else:
+            study = Study(recording)
+            method = method_for(study, study.recordings[0], self._subject, self._name).with_lpc(self._lpc)
+        title = self.title + " (bands recalibrated)" * (method.function == "formants.stretched:track")
+        return Source(audio, method, digest_of((sound, method)), title)
 
-    def _ready_for(self, recording: Path) -> Method:
-        if self._built_in and not self._built_in.binder:
-            return self._built_in
-        study = Study(recording)
-        return method_for(study, study.recordings[0], self._subject, self._name).with_lpc(self._lpc)
+    def _in_study(self, folder: Path) -> bool:
+        if folder != self._last_folder[0]:
+            full = Path(os.path.abspath(folder))  # noqa: PTH100 - as a study names it
+            self._last_folder = folder, any(map(has_study, (full, *full.parents)))
+        return self._last_folder[1]

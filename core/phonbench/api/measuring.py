@@ -69,11 +69,13 @@ class _Measurer:
     def open(self, path: Path, monitor: Monitor) -> Source:
         return self._choice.source(path, self._channel, monitor)
 
-    def _table(self, rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
-        return pl.DataFrame([row | self._provenance for row in rows], self.schema)
+    def _table(self, rows: Iterable[dict[str, Any]], **provenance: str) -> pl.DataFrame:
+        return pl.DataFrame([row | self._provenance | provenance for row in rows], self.schema)
 
     def _measured(self, source: Source, tokens: Sequence[Token]) -> pl.DataFrame:
-        return self._table(measure_tokens(source.audio, tokens, self.protocol, source.method))
+        return self._table(
+            measure_tokens(source.audio, tokens, self.protocol, source.method), method=source.method_title
+        )
 
     def _unreadable(self, tokens: Sequence[Token]) -> pl.DataFrame:
         return self._table([unmeasured(self.protocol, "unreadable file")] * len(tokens))

@@ -1,7 +1,9 @@
 """Options and output that several commands share."""
 
+import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +14,7 @@ import phonbench
 from phonbench.analysis import methods
 
 if TYPE_CHECKING:
-    from phonbench.api.batch import Batch
+    from phonbench.api.batch import Batch, Monitor
 
 PATH = click.Path(path_type=Path)
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -60,15 +62,26 @@ def with_lpc_settings(order: int | None, ceiling_hz: int | None, window_ms: floa
     return rest | {"lpc": replace(method.lpc, **given) if given else None}
 
 
-def write_batch(batch: "Batch", output: Path) -> None:
+@contextmanager
+def monitored() -> Iterator["Monitor"]:
+    """Progress on a terminal, notices on standard error, and exit status 1 afterwards if any file failed."""
     monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
     if sys.stderr.isatty():
         from tqdm import tqdm
 
         with tqdm(total=1.0, delay=0.5, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
             monitor.progress, monitor.notice = lambda done: bar.update(done - bar.n), lambda m: bar.write(m, sys.stderr)
-            batch.write(output, monitor)
+            yield monitor
     else:
-        batch.write(output, monitor)
+        yield monitor
     if monitor.failures:
         sys.exit(1)
+
+
+def write_batch(batch: "Batch", output: Path) -> None:
+    try:
+        with monitored() as monitor:
+            batch.write(output, monitor)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted; nothing was written. The same command goes on from here.", err=True)
+        sys.exit(128 + signal.SIGINT)
