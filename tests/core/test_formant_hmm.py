@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from phonbench.analysis.formants.bands import ordered, summarise
-from phonbench.analysis.formants.hmm import forward_backward, gauss_markov
+from phonbench.analysis.formants.hmm import forward, forward_backward, gauss_markov
 from phonbench.analysis.formants.regions import Regions
 from phonbench.analysis.formants.states import STATE_EDGES_HZ
 from phonbench.analysis.formants.track import Posteriors
@@ -21,12 +21,21 @@ def rows_summing_to_one(rng, *shape):
 @given(seed=st.integers(0, 999), frames=st.integers(1, 5), states=st.integers(2, 5))
 def test_forward_backward_equals_summing_over_every_path(seed, frames, states):
     rng = np.random.default_rng(seed)
-    likelihoods, transitions = rows_summing_to_one(rng, frames, states), rows_summing_to_one(rng, states, states)
-    expected = np.zeros((frames, states))
-    for path in itertools.product(range(states), repeat=frames):
-        steps = [float(transitions[a, b]) for a, b in itertools.pairwise(path)]
-        expected[range(frames), path] += np.prod(likelihoods[range(frames), path], dtype=float) * np.prod(steps)
-    np.testing.assert_allclose(forward_backward(likelihoods, transitions), expected / expected[0].sum(), atol=1e-5)
+    likelihoods, matrices = rows_summing_to_one(rng, frames, states), rows_summing_to_one(rng, 2, states, states)
+    entering, expected = rng.integers(2, size=frames), np.zeros((frames, states))
+    for path in itertools.product(range(states), repeat=frames + 1):
+        steps = matrices[entering, path[:-1], path[1:]] * likelihoods[range(frames), path[1:]]
+        expected[range(frames), path[1:]] += np.prod(steps, dtype=float) / states
+    total = expected[0].sum()
+    np.testing.assert_allclose(forward_backward(likelihoods, matrices, entering), expected / total, atol=1e-5)
+    assert np.prod(forward(likelihoods, matrices, entering)[1], dtype=float) == pytest.approx(total, rel=1e-4)
+
+
+def test_a_step_between_two_means_and_sds_takes_the_one_gaussian_to_the_other():
+    values = np.arange(300.0, 3000, 10)
+    after = gauss_markov(values, 1200, 100, 0)[0] @ gauss_markov(values, 1600, 180, 0.88, before=(1200, 100))
+    assert after @ values == pytest.approx(1600, abs=1)
+    assert np.sqrt(after @ (values - 1600) ** 2) == pytest.approx(180, abs=2)
 
 
 @given(seed=st.integers(0, 999))

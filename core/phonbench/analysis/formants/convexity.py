@@ -5,11 +5,11 @@ A formant is judged by the amplitude and the convexity of the time-averaged spec
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from phonbench.analysis.formants.hmm import Evidence, gauss_markov, track_with
+from phonbench.analysis.formants.hmm import Chain, Evidence, gauss_markov, track_with
 from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATES_HZ
 from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.settings import LpcSettings
@@ -20,6 +20,7 @@ from phonbench.records import Floats, Pin, Span
 
 FFT_SIZE = 256
 BIN_HZ = RATE_HZ / FFT_SIZE
+BINS_HZ = np.arange(FFT_SIZE // 2 + 1) * BIN_HZ
 WINDOWS = round(HMM_STEP_S * RATE_HZ / AVERAGED_STEP)
 RHO = 0.88  # §4.2.2
 # Mean and SD for F1–F3 in the audible frames of synthetic speech, as `python -m training thesis-prior` prints them.
@@ -35,31 +36,48 @@ def _lifter() -> Floats:
     return np.asarray(centred / np.linalg.norm(centred))
 
 
-def amplitude_and_convexity(audio: Recording, frames: range) -> tuple[Floats, Floats]:
-    """Eq. 4.3 and the liftered log spectrum, each of shape (frames, states)."""
+class Spectra(NamedTuple):
+    """Time-averaged spectra 10 ms apart. Amplitude (eq. 4.3) and convexity have the shape (frames, DFT bins)."""
+
+    amplitude_db: Floats
+    convexity: Floats
+    energy_db: Floats
+
+
+def spectra_from(audio: Recording, first_s: float, count: int) -> Spectra:
     length = len(AVERAGED_WINDOW)
-    first = frames.start * WINDOWS * AVERAGED_STEP - (length + (WINDOWS - 1) * AVERAGED_STEP) // 2
-    samples = audio.read(first, (len(frames) * WINDOWS - 1) * AVERAGED_STEP + length, RATE_HZ)
+    first = round(first_s * RATE_HZ) - (length + (WINDOWS - 1) * AVERAGED_STEP) // 2
+    samples = audio.read(first, (count * WINDOWS - 1) * AVERAGED_STEP + length, RATE_HZ)
     power = power_spectra(framed(samples, length, AVERAGED_STEP), AVERAGED_WINDOW, FFT_SIZE)
-    power = power.reshape(len(frames), WINDOWS, -1).sum(axis=1) + TINY_POWER
+    power = power.reshape(count, WINDOWS, -1).sum(axis=1) + TINY_POWER
     share = power / power.sum(axis=1, keepdims=True)
-    convexity = np.lib.stride_tricks.sliding_window_view(np.pad(decibels(share), ((0, 0), (3, 3)), "reflect"), 7, 1)
-    at_states = np.maximum(1 - np.abs(np.arange(power.shape[1])[:, None] - STATES_HZ / BIN_HZ), 0)
-    return decibels(share / (1 - share)) @ at_states, convexity @ _lifter() @ at_states
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(decibels(share), ((0, 0), (3, 3)), "reflect"), 7, 1)
+    return Spectra(decibels(share / (1 - share)), around @ _lifter(), decibels(power.sum(axis=1)))
+
+
+def amplitude_and_convexity(audio: Recording, frames: range) -> tuple[Floats, Floats]:
+    """Each of shape (frames, states)."""
+    spectra = spectra_from(audio, frames.start * HMM_STEP_S, len(frames))
+    at_states = np.maximum(1 - np.abs(BINS_HZ[:, None] - STATES_HZ) / BIN_HZ, 0)
+    return spectra.amplitude_db @ at_states, spectra.convexity @ at_states
 
 
 @dataclass(frozen=True)
 class ConvexityModel:
     memory_s: ClassVar[float] = 1.5
 
-    def transitions(self, formant: int) -> Floats:
-        return gauss_markov(STATES_HZ[FORMANT_STATES[formant]], *FREQUENCY_HZ[formant], RHO)
+    def chain(self, formant: int, frames: range) -> Chain:
+        return Chain.steady(gauss_markov(STATES_HZ[FORMANT_STATES[formant]], *FREQUENCY_HZ[formant], RHO), len(frames))
+
+    def outputs(self, frames: range) -> Floats:
+        """The mean and SD of amplitude and of convexity in each frame: shape (formant, 2 quantities, 2, frames)."""
+        return np.repeat(np.stack([AMPLITUDE_DB, CONVEXITY], axis=1)[..., None], len(frames), axis=-1)
 
     def evidence(self, audio: Recording, frames: range) -> Evidence:
         """Eq. 4.4: a Gaussian in amplitude times a half-Gaussian in convexity."""
         amplitude_db, convexity = amplitude_and_convexity(audio, frames)
         likelihoods = []
-        for states, amplitude, convex in zip(FORMANT_STATES, AMPLITUDE_DB, CONVEXITY, strict=True):
+        for states, (amplitude, convex) in zip(FORMANT_STATES, self.outputs(frames)[..., None], strict=True):
             distance = ((amplitude_db[:, states] - amplitude[0]) / amplitude[1]) ** 2
             distance += np.minimum((convexity[:, states] - convex[0]) / convex[1], 0) ** 2
             likelihoods.append(np.exp(-0.5 * (distance - distance.min(axis=1, keepdims=True))))

@@ -15,7 +15,7 @@ from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE
 from phonbench.analysis.formants.track import STEP_S, FormantTrack, Posteriors, frame_times_s, interpolated
 from phonbench.audio import Recording
 from phonbench.dsp.compiled import compiled
-from phonbench.records import Floats, Pin, Span
+from phonbench.records import Floats, Integers, Pin, Span
 
 UNLIKELY = 1e-7  # no likelihood or transition is smaller, so a chain can always recover
 
@@ -29,13 +29,24 @@ class Evidence(NamedTuple):
     levels_db: Floats | None = None
 
 
+class Chain(NamedTuple):
+    """One formant's transitions over some frames."""
+
+    matrices: Floats  # p(state | last state), of shape (kinds of step, states, states)
+    entering: Integers  # which of them leads into each frame
+
+    @classmethod
+    def steady(cls, matrix: Floats, frames: int) -> "Chain":
+        return cls(matrix[None], np.zeros(frames, np.int64))
+
+
 class FormantModel(Protocol):
     memory_s: ClassVar[float]  # evidence further away than this moves no value by a hertz
 
     def __hash__(self) -> int: ...
 
-    def transitions(self, formant: int) -> Floats:
-        """p(next state | state) for formant 0, 1 or 2, with rows that sum to 1."""
+    def chain(self, formant: int, frames: range) -> Chain:
+        """For formant 0, 1 or 2."""
 
     def evidence(self, audio: Recording, frames: range) -> Evidence:
         """The output model, on 10 ms frames that may reach outside the recording."""
@@ -44,37 +55,57 @@ class FormantModel(Protocol):
         """The posterior as it is reported."""
 
 
-def gauss_markov(values: Floats, mean: float, sd: float, rho: float) -> Floats:
-    """Transitions among states at `values` for a process with this mean, SD and correlation (eq. 4.1, normalised)."""
-    expected = mean + rho * (values[:, None] - mean)
+def gauss_markov(
+    values: Floats, mean: float, sd: float, rho: float, before: tuple[float, float] | None = None
+) -> Floats:
+    """Transitions among states at `values` for a process with this mean, SD and correlation (eq. 4.1, normalised).
+
+    `before` is the mean and SD one step earlier, if they differ. With no correlation the last state is forgotten.
+    """
+    mean_before, sd_before = before or (mean, sd)
+    expected = mean + rho * sd / sd_before * (values[:, None] - mean_before)
     density = np.exp(-0.5 * (values - expected) ** 2 / (sd**2 * (1 - rho**2))) * np.gradient(values) + UNLIKELY
     return np.asarray(density / density.sum(axis=1, keepdims=True), np.float32)
 
 
 @compiled
-def forward_backward(likelihoods: Floats, transitions: Floats) -> Floats:
-    """State posteriors, of shape (frames, states), with every state equally likely at the start (eq. 4.5–4.8)."""
+def forward(likelihoods: Floats, matrices: Floats, entering: Integers) -> tuple[Floats, Floats]:
+    """The forward algorithm (eq. 4.7), with every state equally likely before the first frame.
+
+    It gives p(state | frames so far), of shape (frames, states), and p(frame | earlier frames), whose product is the
+    likelihood of eq. 5.12.
+    """
     frames, states = likelihoods.shape
-    posterior, reverse = np.empty_like(likelihoods), np.ascontiguousarray(transitions.T)
-    carried, weighted = np.ones(states, likelihoods.dtype), np.empty(states, likelihoods.dtype)
+    alpha, scales = np.empty_like(likelihoods), np.empty(frames, likelihoods.dtype)
+    last, carried = np.full(states, 1 / states, likelihoods.dtype), np.empty(states, likelihoods.dtype)
     for t in range(frames):
-        _normalised_product(carried, likelihoods[t], posterior[t])
-        _propagate(posterior[t], transitions, carried)
-    carried[:] = 1
+        _propagate(last, matrices[entering[t]], carried)
+        scales[t] = _normalised_product(carried, likelihoods[t], alpha[t])
+        last = alpha[t]
+    return alpha, scales
+
+
+@compiled
+def forward_backward(likelihoods: Floats, matrices: Floats, entering: Integers) -> Floats:
+    """State posteriors, of shape (frames, states) (eq. 4.5–4.7)."""
+    frames, states = likelihoods.shape
+    posterior, reverse = forward(likelihoods, matrices, entering)[0], np.ascontiguousarray(matrices.transpose(0, 2, 1))
+    carried, weighted = np.ones(states, likelihoods.dtype), np.empty(states, likelihoods.dtype)
     for t in range(frames - 1, -1, -1):
         _normalised_product(carried, posterior[t], posterior[t])
         _normalised_product(carried, likelihoods[t], weighted)
-        _propagate(weighted, reverse, carried)
+        _propagate(weighted, reverse[entering[t]], carried)
     return posterior
 
 
 @compiled
-def _normalised_product(first: Floats, second: Floats, result: Floats) -> None:
+def _normalised_product(first: Floats, second: Floats, result: Floats) -> np.float32:
     total = np.float32(0)
     for state in range(len(result)):
         total += first[state] * second[state]
     for state in range(len(result)):
         result[state] = first[state] * second[state] / total
+    return total
 
 
 @compiled
@@ -111,7 +142,7 @@ def track_with(model: FormantModel, audio: Recording, span: Span, pins: Sequence
 
     def decoded(formant: int, likelihoods: Floats) -> Floats:
         scaled = likelihoods / likelihoods.max(axis=1, keepdims=True) + np.float32(UNLIKELY)
-        return forward_backward(scaled.astype(np.float32, copy=False), model.transitions(formant))
+        return forward_backward(scaled.astype(np.float32, copy=False), *model.chain(formant, frames))
 
     if pins:
         pinned = pinned_likelihoods(evidence.likelihoods, evidence.peakiness, steps_s, pins, decoded)

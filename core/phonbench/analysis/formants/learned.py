@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from phonbench.analysis.formants import front_end
-from phonbench.analysis.formants.hmm import Evidence, gauss_markov, track_with
+from phonbench.analysis.formants.hmm import Chain, Evidence, gauss_markov, track_with
 from phonbench.analysis.formants.states import FORMANT_STATES, STATE_COUNT
 from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.network import MODELS, sigmoid
@@ -55,8 +55,8 @@ class LearnedModel:
     calibration: Calibration
     memory_s: ClassVar[float] = 0.3
 
-    def transitions(self, formant: int) -> Floats:
-        return _transitions(formant)
+    def chain(self, formant: int, frames: range) -> Chain:
+        return Chain.steady(_transitions(formant), len(frames))
 
     def evidence(self, audio: Recording, frames: range) -> Evidence:
         context = front_end.NETWORK.context_frames
