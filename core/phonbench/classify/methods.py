@@ -43,6 +43,19 @@ class Method:
 
 METHODS = {
     "boundary": Method("Spectra around the boundary", "boundary:CLASSIFIER", "boundary:describe", ALL_KINDS),
+    "round-robin": Method(
+        "Discriminants that vote (Hasegawa-Johnson)",
+        "round_robin:CLASSIFIER",
+        "round_robin:describe",
+        ALL_KINDS,
+        takes_columns=True,
+    ),
+    "context-lda": Method(
+        "Context-dependent LDA (Hasegawa-Johnson)", "context_lda:CLASSIFIER", "context_lda:describe", ALL_KINDS
+    ),
+    "formant-hmm": Method(
+        "Stochastic formant model (Hasegawa-Johnson)", "stochastic:CLASSIFIER", "stochastic:describe", ALL_KINDS
+    ),
 }
 SPEAKER_METHOD = "boundary"
 BUILT_IN = "built-in"

@@ -1,0 +1,153 @@
+"""A discriminant for each context, with its bands and formant times searched for (Hasegawa-Johnson 1996, §5.2)."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from phonbench.analysis.burst import rules
+from phonbench.analysis.formants.convexity import BIN_HZ, BINS_HZ
+from phonbench.analysis.measures.located import Located
+from phonbench.classify.cases import Array, Case, Classifier, Features, Marks, from_scores, places_of
+from phonbench.classify.cells import Cell, Lender
+from phonbench.classify.linear import discriminant, filled, known_means
+from phonbench.classify.releases import formants_hz, manner, spectra_after, stacked, vowel_level_db
+from phonbench.records import Floats, Integers
+
+OFFSETS_MS = np.arange(0.0, 81, 5)
+SAMPLES, BURST_MEASURES, TOKENS_A_COEFFICIENT = 5, 4, 5
+# Low and high edges of the low band, the high band and the front cavity's band, whose low edge is counted from F2.
+FIRST_EDGES_HZ = np.array([*rules.LOW_BAND_HZ, *rules.HIGH_BAND_HZ, -rules.F2_MARGIN_HZ, rules.CEILING_HZ])
+EDGE_RANGES_HZ = np.array(
+    [(880, 1440), (2250, 3440), (2250, 3440), (5690, 7440), (-500, 500), (5690, 7440)]
+)  # table 5.5
+
+
+def describe(token: Located, _: Marks | None) -> Features:
+    tracks_hz = formants_hz(token, OFFSETS_MS)
+    spectra = zip(tracks_hz[::2], spectra_after(token, len(OFFSETS_MS[::2])).amplitude_db, strict=True)
+    amplitudes_db = [np.interp(at_hz, BINS_HZ, spectrum_db) for at_hz, spectrum_db in spectra]
+    features = {"manner": manner(token), "formants_hz": tracks_hz, "profile": np.append(tracks_hz[::2], amplitudes_db)}
+    if token.kind != "stop_release":
+        return features
+    (frequencies_hz, levels_db, top_db), level_db = token.burst.peaks, vowel_level_db(token)
+    return features | {"peaks": (frequencies_hz, levels_db - level_db, top_db - level_db), "f2_hz": token.burst.f2_hz}
+
+
+class Measurable(NamedTuple):
+    """Some tokens, ready to be measured with any bands and times."""
+
+    formants_hz: Floats  # (tokens, samples), with F1–F3 at each of OFFSETS_MS in turn
+    peaks: rules.Peaks | None  # nasals have no burst
+    f2_hz: Floats
+
+    @classmethod
+    def of(cls, cases: Sequence[Case]) -> "Measurable":
+        tracks_hz = np.array([case.features["formants_hz"].ravel() for case in cases])
+        if "peaks" not in cases[0].features:
+            return cls(tracks_hz, None, np.empty(0))
+        frequencies_hz, levels_db, tops_db = zip(*(case.features["peaks"] for case in cases), strict=True)
+        peaks = rules.Peaks(stacked(frequencies_hz), stacked(levels_db), np.array(tops_db))
+        return cls(tracks_hz, peaks, np.array([case.features["f2_hz"] for case in cases]))
+
+    def band(self, band: int, low_hz: float, high_hz: float) -> Floats:
+        """The measures that one of the three bands gives: shape (tokens, 1 or 2)."""
+        assert self.peaks
+        if band < 2:
+            return self.peaks.amplitude_db(low_hz, high_hz)[:, None]
+        counts = self.peaks.near_largest(self.f2_hz + low_hz, high_hz, rules.SIGNIFICANT_DB).sum(axis=1)
+        return np.column_stack([self.peaks.resonance_hz(self.f2_hz + low_hz, high_hz), counts])
+
+    def values(self, edges_hz: Floats, samples: Sequence[int]) -> Floats:
+        bands = [self.band(band, *edges) for band, edges in enumerate(edges_hz.reshape(-1, 2))]
+        return np.hstack([*bands, self.formants_hz[:, list(samples)]])
+
+
+def expected_errors(candidates: Floats, places: Integers) -> Floats:
+    """Of the discriminant on each candidate set of measures, with the places weighted equally.
+
+    A token counts by the probability given to wrong places. A plain count would be flat over most single steps.
+    """
+    candidates = filled(candidates, known_means(candidates))
+    weights, offsets = discriminant(candidates, places)
+    scores = weights.mT @ candidates.mT + offsets[..., None]
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    _, own, counts = np.unique(places, return_inverse=True, return_counts=True)
+    return np.asarray(1 - (odds[:, own, range(len(own))] / odds.sum(axis=1)) @ (1 / counts[own]) / len(counts))
+
+
+def searched_edges_hz(tokens: Measurable, places: Integers) -> Floats:
+    """Move whichever edge helps most by one DFT bin, until none helps."""
+    band, edges_hz, steps_hz = (
+        cache(tokens.band),
+        FIRST_EDGES_HZ,
+        BIN_HZ * np.vstack([np.zeros(6), np.eye(6), -np.eye(6)]),
+    )
+    while True:
+        tried_hz = edges_hz + steps_hz
+        tried_hz = tried_hz[((EDGE_RANGES_HZ[:, 0] <= tried_hz) & (tried_hz <= EDGE_RANGES_HZ[:, 1])).all(axis=1)]
+        values = [np.hstack([band(n, *pair) for n, pair in enumerate(edges.reshape(3, 2))]) for edges in tried_hz]
+        errors = expected_errors(np.array(values), places)
+        if not errors.min() < errors[0] - 1e-9:
+            return edges_hz
+        edges_hz = tried_hz[errors.argmin()]
+
+
+def searched_samples(tokens: Measurable, places: Integers, edges_hz: Floats) -> list[int]:
+    """Add whichever formant sample helps most, keeping room for at least one of each formant."""
+    chosen, values = list[int](), tokens.values(edges_hz, [])
+    while len(chosen) < SAMPLES:
+        lacking = {0, 1, 2} - {sample % 3 for sample in chosen}
+        free = len(chosen) + len(lacking) < SAMPLES
+        tried = [s for s in range(tokens.formants_hz.shape[1]) if s not in chosen and (free or s % 3 in lacking)]
+        candidates = np.dstack([np.broadcast_to(values, (len(tried), *values.shape)), tokens.formants_hz.T[tried]])
+        best = int(expected_errors(candidates, places).argmin())
+        chosen, values = [*chosen, tried[best]], candidates[best]
+    return chosen
+
+
+class Fitted(msgspec.Struct):
+    cells: list[Cell]  # all those that came to have the same tokens
+    edges_hz: Array
+    samples: list[int]
+    means: Array
+    weights: Array
+    offsets: Array
+
+
+class ContextLda(msgspec.Struct):
+    places: list[int]
+    fits: list[Fitted]
+
+
+def _fitted(cells: list[Cell], cases: Sequence[Case]) -> Fitted:
+    tokens, places = Measurable.of(cases), places_of(cases)
+    edges_hz = searched_edges_hz(tokens, places) if tokens.peaks else np.empty(0)
+    samples = searched_samples(tokens, places, edges_hz)
+    means = known_means(values := tokens.values(edges_hz, samples))
+    return Fitted(cells, edges_hz, samples, means, *discriminant(filled(values, means), places))
+
+
+def fit(cases: Sequence[Case]) -> ContextLda:
+    lender = Lender(cases, np.array([case.features["profile"] for case in cases]))
+    fewest = TOKENS_A_COEFFICIENT * (SAMPLES + BURST_MEASURES * ("peaks" in cases[0].features))
+    fits = [
+        _fitted(cells, [cases[index] for index in members]) for members, cells in lender.pools(lender.cells, fewest)
+    ]
+    return ContextLda(np.unique(places_of(cases)).tolist(), fits)
+
+
+def probabilities(model: ContextLda, cases: Sequence[Case]) -> Floats:
+    numbers = {cell: number for number, fitted in enumerate(model.fits) for cell in fitted.cells}
+    served_by = np.array([numbers[Cell.of(case).among(numbers)] for case in cases])
+    scores = np.empty((len(cases), len(model.places)))
+    for number in np.unique(served_by):
+        fitted, rows = model.fits[number], np.flatnonzero(served_by == number)
+        values = Measurable.of([cases[row] for row in rows.tolist()]).values(fitted.edges_hz, fitted.samples)
+        scores[rows] = filled(values, fitted.means) @ fitted.weights + fitted.offsets
+    return from_scores(scores, model.places)
+
+
+CLASSIFIER = Classifier(ContextLda, fit, probabilities)
