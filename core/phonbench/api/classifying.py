@@ -12,7 +12,7 @@ from phonbench.api.examples import MarksFrom, Source, Tokens, described, example
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut
 from phonbench.classify.methods import ALL_KINDS, methods_for, named
-from phonbench.classify.model import ANSWERS, Model, answers, built_in_model, chosen_methods, train_model
+from phonbench.classify.model import Model, answers, built_in_model, chosen_methods, train_model
 from phonbench.classify.model_file import read_model
 from phonbench.classify.validation import MethodRow, method_table
 from phonbench.errors import Cancelled, InputError
@@ -171,19 +171,3 @@ def validate(
     if not any(row.automatic or row.manual for row in rows):
         raise InputError(f"{_name_of(tokens)}: {rows[0].failure or 'there are no tokens'}")
     return rows
-
-
-def accuracy_table(rows: Sequence[MethodRow]) -> pl.DataFrame:
-    """A row for each method, source of marks and kind of token, with the confusion matrix laid out in columns."""
-    lines = []
-    for row in rows:
-        for marks, whole in (("automatic", row.automatic), ("manual", row.manual)):
-            if whole is None:
-                continue
-            by_kind = {kind or "": whole.of_kind(kind) for kind in whole.kinds} if len(whole.kinds) > 1 else {}
-            for kind, part in ({"all": whole} | by_kind).items():
-                line = dict(method=row.method, marks=marks, kind=kind, held_out=part.hold_out, tokens=part.count)
-                line |= dict(accuracy_p=part.accuracy, low_p=part.interval[0], high_p=part.interval[1])
-                cells = [f"{spoken}_as_{answer}" for spoken in PLACES for answer in ANSWERS]
-                lines.append(line | dict(zip(cells, part.confusion.ravel().tolist(), strict=True)))
-    return pl.DataFrame(lines)

@@ -54,6 +54,16 @@ def from_scores(log_scores: Floats, places: Sequence[int]) -> Floats:
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """From each row of one to each row of the other."""
+    return np.asarray(np.maximum((points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T, 0))
+
+
+def thinned(rows: Array, most: int) -> Array:
+    """Evenly spaced rows, for a method whose cost grows faster than their number."""
+    return np.asarray(rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)])
+
+
 def folds_of(groups: Sequence[str], places: Integers, most: int = 5) -> Integers:
     """Each case's fold. Groups stay whole, and are dealt out place by place so that every fold gets its share."""
     order = dict.fromkeys(groups[index] for index in np.argsort(places, kind="stable"))

@@ -41,6 +41,10 @@ class Method:
         return describe
 
 
+def _of_wang(title: str, home: str) -> Method:
+    return Method(title, home, "wang:describe", takes_columns=True)
+
+
 METHODS = {
     "boundary": Method("Spectra around the boundary", "boundary:CLASSIFIER", "boundary:describe", ALL_KINDS),
     "round-robin": Method(
@@ -56,6 +60,14 @@ METHODS = {
     "formant-hmm": Method(
         "Stochastic formant model (Hasegawa-Johnson)", "stochastic:CLASSIFIER", "stochastic:describe", ALL_KINDS
     ),
+    "combined-spectra": Method("The 44 combined spectra, PCA (Wang)", "wang:SPECTRA_PCA", "wang:describe"),
+    "pca": _of_wang("PCA with Mahalanobis distance (Wang)", "wang:PCA"),
+    "lda": _of_wang("Class-independent LDA (Wang)", "wang:LDA"),
+    "class-lda": _of_wang("Class-dependent LDA (Wang)", "wang:CLASS_LDA"),
+    "qda": _of_wang("QDA (Wang)", "wang:QDA"),
+    "svm": _of_wang("SVM tuned by GACV (Wang)", "svm:CLASSIFIER"),
+    "logistic": _of_wang("Logistic regression", "textbook:LOGISTIC"),
+    "knn": _of_wang("Nearest neighbours", "textbook:KNN"),
 }
 SPEAKER_METHOD = "boundary"
 BUILT_IN = "built-in"

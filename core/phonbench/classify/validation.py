@@ -132,6 +132,16 @@ class MethodRow(NamedTuple):
     manual: Validation | None
     failure: str | None = None  # why a side that has examples is missing
 
+    def of_kind(self, kind: TokenKind) -> "MethodRow":
+        automatic, manual = (
+            side.of_kind(kind) if side and kind in side.kinds else None for side in (self.automatic, self.manual)
+        )
+        return self._replace(automatic=automatic, manual=manual)
+
+
+def ranked(rows: Sequence[MethodRow]) -> list[MethodRow]:
+    return sorted(rows, key=lambda row: -side.accuracy if (side := row.automatic or row.manual) else 1)
+
 
 def method_table(
     automatic: Sequence[Example] | None,
@@ -160,4 +170,4 @@ def method_table(
                 failure = str(error)
         rows.append(MethodRow(method, sides[0], sides[1], failure))
         step(len(rows) / len(methods))
-    return sorted(rows, key=lambda row: -side.accuracy if (side := row.automatic or row.manual) else 1)
+    return ranked(rows)

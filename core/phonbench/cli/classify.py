@@ -1,14 +1,12 @@
 """Commands that train and use classifiers of place."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-import phonbench
 from phonbench.classify.methods import METHODS
-from phonbench.cli.common import PATH, Decorator, channel, table, write_batch
+from phonbench.cli.common import PATH, Decorator, channel, monitored, table, write_batch
 
 _TITLES = "; ".join(f"{name}: {method.title}" for name, method in METHODS.items())
 _tokens = click.argument("tokens", type=PATH)
@@ -45,10 +43,8 @@ def train(tokens: Path, output: Path, **options: Any) -> None:
     from phonbench.classify.model_file import check_replaceable, write_model
 
     check_replaceable(output)
-    monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
-    write_model(classifying.train(tokens, monitor=monitor, **options), output)
-    if monitor.failures:
-        sys.exit(1)
+    with monitored() as monitor:
+        write_model(classifying.train(tokens, monitor=monitor, **options), output)
 
 
 @click.command()
@@ -67,7 +63,7 @@ def classify(output: Path, **options: Any) -> None:
 
 @click.command()
 @_tokens
-@click.option("-o", "--output", type=PATH, metavar="CSV", help="Also write the figures and confusion matrices.")
+@click.option("-o", "--output", type=PATH, metavar="TABLE", help="Also write the figures and confusion matrices.")
 @click.option("--method", "methods", type=click.Choice(METHODS), metavar="NAME", multiple=True, help="Only these.")
 @_features
 @click.option(
@@ -81,19 +77,19 @@ def validate(tokens: Path, output: Path | None, **options: Any) -> None:
     """Rank the classifiers by cross-validated accuracy, from automatic and from manual marks."""
     from phonbench.api import classifying
     from phonbench.api.batch import check_output
-    from phonbench.formats.tables import rounded, write_csv
+    from phonbench.formats.table_files import TABLE_SUFFIXES, write_table
+    from phonbench.formats.tables import rounded
+    from phonbench.report.classifiers import accuracy_table, methods_sheet
 
     if output:
-        check_output(output, (".csv",), [tokens])
-    monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
-    rows = classifying.validate(tokens, monitor=monitor, **options)
-    click.echo(f"{'method':22}{'automatic marks':34}manual marks")
-    for row in rows:
-        automatic, manual = (side.summary if side else "" for side in (row.automatic, row.manual))
-        click.echo(f"{row.method:22}{automatic:34}{manual}  {row.failure or ''}".rstrip())
-    held = next(side.hold_out for row in rows for side in (row.automatic, row.manual) if side)
-    click.echo(f"Places are weighted equally; 95% intervals; each fold holds out whole {held}s.")
-    if output:
-        write_csv(rounded(classifying.accuracy_table(rows)), output)
-    if monitor.failures:
-        sys.exit(1)
+        check_output(output, TABLE_SUFFIXES, [tokens])
+    with monitored() as monitor:
+        rows = classifying.validate(tokens, monitor=monitor, **options)
+        if output:
+            write_table(rounded(accuracy_table(rows)), output)
+        sheet = methods_sheet(rows, by_name=True)
+        lines = [sheet.headers, *sheet.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        for line in lines:
+            click.echo("   ".join(map(str.ljust, line, widths)).rstrip())
+        click.echo(sheet.note)

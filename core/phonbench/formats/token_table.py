@@ -9,7 +9,7 @@ import polars as pl
 
 from phonbench.errors import InputError
 from phonbench.formats.phones import phone_class
-from phonbench.formats.tables import _numbers, read_table
+from phonbench.formats.tables import has_unit, read_table
 from phonbench.records import TOKEN_KINDS, Token, TokenKind
 
 TIME_LIKE = {"time", "t", "time_ms", "time_sec", "times", "start", "end", "start_ms", "end_ms"}
@@ -42,10 +42,7 @@ def token_of(row: Mapping[str, Any], path: Path | str, wanted: Collection[TokenK
 
 def read_feature_table(path: Path, features: Sequence[str]) -> pl.DataFrame:
     """A table of tokens that needs no recordings, with an id for every row and the named columns as numbers."""
-    table = read_table(path)
-    texts = [table[name] for name in features if table.schema.get(name) == pl.String]
-    lines = list(range(2, len(table) + 2))
-    return with_ids(table.with_columns(_numbers(cells.fill_null(""), ",", lines, path) for cells in texts), path)
+    return with_ids(read_table(path, is_number=lambda name: has_unit(name) or name in features), path)
 
 
 def read_token_table(path: Path, wanted: Collection[TokenKind]) -> tuple[pl.DataFrame, list[tuple[Path, Token]]]:
