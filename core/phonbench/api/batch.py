@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 import polars as pl
 
 from phonbench import cache
-from phonbench.api.cluster import ClusterError, Computers, computers
+from phonbench.api.cluster import ClusterError, computers
 from phonbench.api.journal import journal_for
 from phonbench.audio.files import FileRecording, open_recording
 from phonbench.errors import Cancelled, InputError, InputWarning
@@ -86,7 +86,8 @@ class Batch:
         cache.limit_pages()  # a bad setting is refused once, and not for each file
         yield pl.DataFrame(schema=self.schema)
         done, any_rows, where, columns = 0.0, False, computers.get(), self.schema.names()
-        attempts = (partial(_attempt, task, where, journal) for task in self.plan(monitor))
+        tasks = (task._replace(compute=where.delegate(task.compute)) for task in self.plan(monitor))
+        attempts = (partial(_attempt, task, journal) for task in tasks)
         with closing(in_order(attempts, where.slots, wait=not where.remote)) as outcomes:
             for recording, own in groupby(outcomes, key=lambda outcome: outcome[0].recording):
                 name, rows, failed = name_of(recording), 0, False
@@ -109,9 +110,9 @@ class Batch:
             raise InputError("no recording could be analysed")
 
 
-def _attempt(task: Task, where: Computers, journal: Path | None) -> tuple[Task, pl.DataFrame | InputError]:
-    compute = partial(where.run, task.compute)
-    return task, _outcome_of(compute if task.key is None else partial(cache.cached, task.key, compute, journal))
+def _attempt(task: Task, journal: Path | None) -> tuple[Task, pl.DataFrame | InputError]:
+    kept = partial(cache.cached, task.key, task.compute, journal)
+    return task, _outcome_of(task.compute if task.key is None else kept)
 
 
 def _outcome_of(step: Callable[[], Result]) -> Result | InputError:

@@ -1,12 +1,12 @@
 """Where a batch's tasks are computed: on this machine's cores, or on a Dask cluster that sees the same files."""
 
 import logging
-import operator
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple
 
 from phonbench.cache import program_digest
@@ -25,13 +25,16 @@ class ClusterError(InputError):
     """The cluster failed, and no recording is to blame. It stops the batch."""
 
 
+Compute = Callable[[], Any]
+
+
 class Computers(NamedTuple):
-    run: Callable[[Callable[[], Any]], Any]  # waits for the result
-    slots: int  # how many calls of `run` at once keep them busy
+    delegate: Callable[[Compute], Compute]  # gives a call that has the work done there, and waits for it
+    slots: int  # how many such calls at once keep them busy
     remote: bool = False
 
 
-HERE = Computers(operator.call, CORES)
+HERE = Computers(lambda compute: compute, CORES)
 computers = ContextVar("computers", default=HERE)
 
 
@@ -44,9 +47,11 @@ def cluster(address: str) -> Iterator[None]:
     except ImportError as error:
         raise InputError(NO_DASK) from error
 
-    def run(compute: Callable[[], Any]) -> Any:
-        # Sent as bytes, or the scheduler would unpickle it too, and open the recording.
-        sent = cloudpickle.dumps(compute)
+    def delegate(compute: Compute) -> Compute:
+        # As bytes, a waiting task holds no recording open here, and the scheduler does not open one either.
+        return partial(run, cloudpickle.dumps(compute))
+
+    def run(sent: bytes) -> Any:
         try:
             return client.submit(_perform, sent, program_digest(), pure=False).result()
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
@@ -67,7 +72,7 @@ def cluster(address: str) -> Iterator[None]:
         except TimeoutError as error:
             raise ClusterError(f"{address}: no worker joined within {WORKER_WITHIN_S} s") from error
         slots = min(max(2 * sum(client.nthreads().values()), FEWEST_SLOTS), MOST_SLOTS)
-        before = computers.set(Computers(run, slots, remote=True))
+        before = computers.set(Computers(delegate, slots, remote=True))
         try:
             yield
         finally:

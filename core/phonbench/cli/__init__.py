@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -20,6 +22,8 @@ class _Commands(click.Group):
         # again at exit, would take a fifth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry IPA
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except InputError as error:
