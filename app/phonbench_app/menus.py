@@ -3,14 +3,16 @@
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QLabel, QMenu
 
-from phonbench.analysis import methods
+from phonbench.analysis.methods import BY_SUBJECT
 from phonbench.study.marks import FREE_KINDS, MarkKind, Subject, title_of
+from phonbench.study.offered import offered_methods
+from phonbench.study.token_work import Snap
 from phonbench_app.actions import KIND_KEYS, MENUS, MOUSE
 from phonbench_app.bridge.session import LAYERS
 from phonbench_app.errands.action import Action
@@ -19,11 +21,7 @@ if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 MOST_RECENT = 10
-METHODS: dict[Subject, dict[str, methods.Method]] = {
-    "formants": methods.FORMANTS,
-    "pulses": methods.PULSES,
-    "landmarks": methods.LANDMARKS,
-}
+SUBJECTS: tuple[Subject, ...] = ("formants", "pulses", "landmarks")
 
 
 class Menus:
@@ -31,23 +29,26 @@ class Menus:
         self._window, session = window, window.session
         self.actions: dict[str, QAction] = {}
         self.on_recording: list[QAction] = []
+        self._entries: list[tuple[Action, QAction]] = []
         menus = {title: self._menu(title, entries) for title, entries in MENUS.items()}
 
         self.recent = QMenu("Open recent", window)
         menus["&File"].insertMenu(self.actions["Open the demo"], self.recent)
         self.recent.aboutToShow.connect(self.list_recent)
         self.layers = {
-            name: _switch(menus["&View"], title, name in session.layers) for name, (title, _) in LAYERS.items()
+            name: _switch(menus["&View"], title, name in session.chosen_layers) for name, (title, _) in LAYERS.items()
         }
         for name, action in self.layers.items():
             action.toggled.connect(partial(session.set_layer, name))
         _switch(menus["&Analyse"], "Retrack from my formant points", True).toggled.connect(session.set_retracking)
-        self.methods: dict[tuple[Subject, str], QAction] = {}
-        for subject, table in METHODS.items():
-            menu, group = menus["&Analyse"].addMenu(f"Method for {subject}"), QActionGroup(window)
-            for name, method in table.items():
-                self.methods[subject, name] = action = group.addAction(_switch(menu, f"{name}: {method.title}", False))
-                action.triggered.connect(lambda _=False, chosen=(subject, name): session.choose_method(*chosen))
+        self.methods = {subject: menus["&Analyse"].addMenu(f"Method for {subject}") for subject in SUBJECTS}
+        for subject, menu in self.methods.items():
+            menu.aboutToShow.connect(partial(self.list_methods, subject))
+        _switch(menus["&Token"], "Play each token on arriving", False).toggled.connect(window.set_plays_tokens)
+        snaps, group = menus["&Token"].addMenu("Snap clicks to"), QActionGroup(window)
+        for snap in get_args(Snap):
+            action = group.addAction(_switch(snaps, snap, snap == session.snap))
+            action.triggered.connect(lambda _=False, snap=snap: setattr(session, "snap", snap))
         self.kinds: dict[MarkKind, QAction] = {}
         self._toolbar()
         session.edited.connect(self.refresh)
@@ -62,6 +63,7 @@ class Menus:
             self.actions[entry.title] = action = menu.addAction(entry.title)
             action.setShortcuts([QKeySequence(keys) for keys in entry.keys.split()])
             action.triggered.connect(lambda _=False, entry=entry: self._run(entry))
+            self._entries.append((entry, action))
             if entry.needs_recording:
                 self.on_recording.append(action)
         return menu
@@ -94,24 +96,39 @@ class Menus:
             action.setToolTip(f"Enter or a double-click adds one. {KIND_KEYS[kind]} adds one at any time.")
             action.triggered.connect(lambda _=False, kind=kind: self._window.choose_kind(kind))
         toolbar.addSeparator()
-        for title in ("Add the chosen kind of mark", "Accept proposals of the chosen kind", "Remove", "Undo"):
-            add(title, title.split()[0])
+        add("Previous token", "◀ Token")
+        add("Next token", "Token ▶")
+        add("Accept and go on", "Accept")
+        add("Cannot be measured", "Cannot")
+        for title in ("Flag", "Remove", "Undo"):
+            add(title, title)
         toolbar.addSeparator()
         for title in ("Zoom in", "Zoom out", "Show all"):
             add(title, title)
-        add("Switch between 5 and 8 kHz", "5/8 kHz")
+        add("5 or 8 kHz", "5/8 kHz")
 
     def refresh(self) -> None:
         session = self._window.session
-        for action in self.on_recording:
-            action.setEnabled(session.editor is not None)
-        for subject in METHODS:
-            self.methods[subject, getattr(session.choices, subject)].setChecked(True)
+        for entry, action in self._entries:
+            action.setEnabled(
+                (session.editor is not None or not entry.needs_recording) and not (entry.revealing and session.blind)
+            )
+        for name, action in self.layers.items():
+            action.setEnabled(name in session.allowed_layers)
         self.kinds[session.kind].setChecked(True)
         if study := session.study:
             for verb, edits in (("Undo", study.undoable), ("Redo", study.redoable)):
                 self.actions[verb].setEnabled(bool(edits))
-                self.actions[verb].setText(f"{verb} {edits[-1].title}" if edits else verb)
+                self.actions[verb].setText(f"{verb} {edits[-1][0].title}" if edits else verb)
+
+    def list_methods(self, subject: Subject) -> None:
+        session, menu = self._window.session, self.methods[subject]
+        menu.clear()
+        for name, method in (offered_methods(session.study, subject) if session.study else BY_SUBJECT[subject]).items():
+            action = _switch(
+                menu, f"{name}: {method.title}".replace("&", "&&"), name == session.choices.method_of(subject)
+            )
+            action.triggered.connect(lambda _=False, name=name: session.choose_method(subject, name))
 
     def _recent_paths(self) -> list[str]:
         return str(self._window.session.settings.value("recent", "")).splitlines()
@@ -136,13 +153,26 @@ def _switch(menu: QMenu, title: str, on: bool) -> QAction:
 
 
 def keys_as_html() -> str:
-    """Every key and gesture, in two columns."""
-    keys = [
-        (entry.keys.split()[0], entry.title) for entries in MENUS.values() for entry in entries if entry and entry.keys
-    ]
-    cells = [
-        f"<td><b>{escape(key)}</b>&nbsp;&nbsp;</td><td>{escape(title)}&nbsp;&nbsp;&nbsp;&nbsp;</td>"
-        for key, title in [*keys, *MOUSE.items()]
-    ]
-    half = (len(cells) + 1) // 2
-    return "<table>" + "".join(f"<tr>{''.join(cells[row::half])}</tr>" for row in range(half)) + "</table>"
+    """Every key and gesture under its menu's name, in three columns."""
+    groups = {
+        title.replace("&", ""): {
+            e.keys.split()[0]: e.title for e in entries if e and e.keys and not e.title.startswith("Nudge")
+        }
+        for title, entries in MENUS.items()
+    }
+    groups["Edit"] |= {"Arrows": "Nudge by 0.5 ms or 10 Hz", "Shift+arrows": "Nudge ten times as far"}
+    groups["Token"] |= {"0–9": "Type the value in hand"}
+    groups["Mouse"], groups["File"] = MOUSE, groups["File"] | groups["Analyse"]
+
+    def table(names: tuple[str, ...]) -> str:
+        rows = []
+        for name in names:
+            rows.append(f"<tr><td colspan=2 style='padding-top:7px'><i>{name}</i></td></tr>")
+            rows += [
+                f"<tr><td><b>{escape(key)}</b>&nbsp;&nbsp;</td><td>{escape(text)}</td></tr>"
+                for key, text in groups[name].items()
+            ]
+        return f"<td style='padding-right:24px'><table cellspacing=0>{''.join(rows)}</table></td>"
+
+    columns = (("Token", "Study", "Mouse"), ("Mark", "Edit", "File"), ("Go", "View"))
+    return f"<table><tr>{''.join(map(table, columns))}</tr></table>"

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -22,12 +22,16 @@ from PySide6.QtWidgets import (
 )
 
 from phonbench.audio import AUDIO_SUFFIXES
-from phonbench.errors import InputError
+from phonbench.report.colours import THEMES
 from phonbench.study.demo import writable_demo
-from phonbench.study.editor import Editor
-from phonbench.study.marks import MarkKind, subject_of
+from phonbench.study.editor import Editor, now
+from phonbench.study.marks import MarkKind
+from phonbench.study.study import Study
+from phonbench.study.teamwork import rescue
 from phonbench_app.bridge.pair_book import PairBook
 from phonbench_app.bridge.session import Session
+from phonbench_app.bridge.token_queue import TokenQueue
+from phonbench_app.errands import labelling, studies
 from phonbench_app.menus import Menus, keys_as_html
 from phonbench_app.panels import dialogs
 from phonbench_app.panels.welcome import Welcome
@@ -44,20 +48,23 @@ WORKSPACES = ("Transcribe", "Record", "Compare")
 
 class Window(QMainWindow):
     session: Session
+    queue: TokenQueue
     transcribe: Transcribe
 
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session()
         theme.apply(str(session.settings.value("theme", "")) or theme.of_system())
-        self.book, self.menus = PairBook(session), Menus(self)
-        self.transcribe = Transcribe(session, self.book, self.menus.layers)
+        self.book, self.queue, self.menus = PairBook(session), TokenQueue(session), Menus(self)
+        self.transcribe = Transcribe(session, self.queue, self.book, self.menus.layers)
         # Keys belong to the plots, so that Enter and Tab in a number box do what they do in any number box.
         for action in self.menus.on_recording:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             self.transcribe.plots.addAction(action)
         self._pages = QStackedWidget()
-        self._pages.addWidget(Welcome([a for title, a in self.menus.actions.items() if title.startswith("Open")]))
+        self._pages.addWidget(
+            Welcome([a for title, a in self.menus.actions.items() if title.startswith(("Start", "Open", "Record"))])
+        )
         self._pages.addWidget(self.transcribe)
         self.setCentralWidget(self._pages)
         self._workspaces: dict[str, QWidget] = {"Transcribe": self.transcribe}
@@ -88,6 +95,9 @@ class Window(QMainWindow):
         session.study_opened.connect(lambda: self.menus.remember(self.editor.study.opened))
         session.recording_opened.connect(self._show_recording)
         session.changed.connect(self._show_position)
+        session.edited.connect(self._guard_blindness)
+        self.queue.doubts_wanted.connect(partial(studies.rank_tokens, self))
+        self.transcribe.tier.label_wanted.connect(partial(labelling.write_label, self))
         self.setWindowTitle("Phonbench")
         self.setAcceptDrops(True)
         self.resize(1366, 768)
@@ -109,6 +119,7 @@ class Window(QMainWindow):
 
     def _show_workspace(self) -> None:
         name = WORKSPACES[self.tabs.currentIndex()]
+        self._note_comparing()
         if name == "Record" or self.session.editor:
             self._pages.setCurrentWidget(page := self.workspace(name))
             (self.transcribe.plots if page is self.transcribe else page).setFocus()
@@ -116,13 +127,33 @@ class Window(QMainWindow):
             self._pages.setCurrentIndex(0)
         self.menus.toolbar.setVisible(self.transcribe.isVisible())
         self.hint.setText(IDLE_HINT if self.transcribe.isVisible() else "")
+        self.position.setVisible(self.transcribe.isVisible())
+        self.session.redraw()
+
+    def _note_comparing(self) -> None:
+        """Whoever has seen how their marks differ from others can no longer revise them blind."""
+        if self.session.study and WORKSPACES[self.tabs.currentIndex()] == "Compare":
+            self.session.study.set_desk(self.session.judge, compared_at=now())
+
+    def _guard_blindness(self) -> None:
+        index, blind = WORKSPACES.index("Compare"), self.session.blind
+        if blind and self.tabs.currentIndex() == index:
+            self.switch_to("Transcribe")
+        self.tabs.setTabEnabled(index, not blind)
+        self.tabs.setTabToolTip(index, "Leave blind mode to compare." if blind else "")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.read_again()
+        super().changeEvent(event)
 
     def _show_recording(self) -> None:
         audio = self.editor.audio
         self.setWindowTitle(
             f"{self.editor.recording} ({audio.duration_s:.1f} s, {audio.rate_hz / 1000:g} kHz) – Phonbench"
         )
-        self._show_workspace()
+        if not self.transcribe.isVisible():
+            self._show_workspace()
 
     def _show_position(self) -> None:
         timeline = self.editor.timeline
@@ -147,10 +178,8 @@ class Window(QMainWindow):
         self.session.kind = kind
         self.menus.refresh()
 
-    def accept_proposals(self) -> None:
-        if (subject := subject_of(self.session.kind)) not in self.session.subjects_shown():
-            raise InputError(f"Show the automatic {subject} before you accept them.")
-        self.editor.accept([self.session.kind], pinned=self.session.retracking)
+    def set_plays_tokens(self, on: bool) -> None:
+        self.transcribe.plays_tokens = on
 
     def ask_to_open(self, *, folder: bool) -> None:
         start = str(self.session.study.folder) if self.session.study else ""
@@ -168,10 +197,10 @@ class Window(QMainWindow):
         self.session.open(writable_demo())
 
     def switch_spectrum(self) -> None:
-        self.transcribe.spectra.setCurrentIndex(1 - self.transcribe.spectra.currentIndex())
+        self.transcribe.spectra.setCurrentIndex(int(self.transcribe.spectra.currentIndex() != 1))
 
     def switch_theme(self) -> None:
-        name = "dark" if theme.current() is theme.THEMES["light"] else "light"
+        name = "dark" if theme.current() is THEMES["light"] else "light"
         self.session.settings.setValue("theme", name)
         theme.apply(name)
 
@@ -209,16 +238,27 @@ class Window(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         self.session.open(paths[0] if len(paths) == 1 else paths[0].parent)
 
+    def _rescued_or_given_up(self, study: Study) -> bool:
+        buttons = QMessageBox.StandardButton
+        text = f"Your latest marks are not saved.\n\n{study.autosave.problem}\n\nSave them in another folder?"
+        box = dialogs.message_box(self, text, buttons.Save | buttons.Discard | buttons.Cancel)
+        box.setDefaultButton(buttons.Save)
+        if (answer := box.exec()) != buttons.Save:
+            return answer == buttons.Discard
+        if not (folder := QFileDialog.getExistingDirectory(self, "Where to save the marks")):
+            return False
+        try:
+            text = f"Saved in {rescue(study, Path(folder))}. Study ▸ Merge another copy brings them back."
+        except OSError as error:
+            dialogs.warn(self, f"{folder}: {error.strerror}")
+            return False
+        dialogs.message_box(self, text).exec()
+        return True
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (study := self.session.study) and not study.autosave.flush():
-            text = f"Your latest marks are not saved.\n\n{study.autosave.problem}\n\nIf you quit now they are lost."
-            box = dialogs.message_box(
-                self, text, QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel
-            )
-            box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-            if box.exec() != QMessageBox.StandardButton.Discard:
-                event.ignore()
-                return
+        if (study := self.session.study) and not study.autosave.flush() and not self._rescued_or_given_up(study):
+            event.ignore()
+            return
         for batch in self.findChildren(dialogs.BatchDialog):
             batch.stop.set()
             batch.worker.join()

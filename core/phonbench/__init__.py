@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from phonbench.analysis.settings import LpcSettings
     from phonbench.api.batch import Monitor
     from phonbench.api.comparing import compare
+    from phonbench.api.final_table import final_table
     from phonbench.api.measuring import measure
     from phonbench.api.tracking import formants, landmarks, pulses
 
@@ -23,6 +24,7 @@ __all__ = [
     "LpcSettings",
     "Monitor",
     "compare",
+    "final_table",
     "formants",
     "landmarks",
     "measure",
@@ -32,6 +34,7 @@ _HOMES = {
     "LpcSettings": "analysis.settings",
     "Monitor": "api.batch",
     "compare": "api.comparing",
+    "final_table": "api.final_table",
     "measure": "api.measuring",
 } | dict.fromkeys(("formants", "landmarks", "pulses"), "api.tracking")
 

@@ -77,6 +77,7 @@ class Token:
     speaker: str = ""
     sex: str = ""
     marked_by: str | None = None  # the judge whose mark made this token
+    agreed_s: float | None = None  # the landmark, once the judges have agreed on it and locked it
 
     def covers(self, other: "Token") -> bool:
         """Whether the other is this token again, found in another way."""

@@ -11,7 +11,8 @@ from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.formats.textgrid import Tier
 from phonbench.records import Token, TokenKind, token_id
 from phonbench.study.demo import BUNDLED, REFERENCE_JUDGE
-from phonbench.study.marks import FORMANT_KINDS, Edit, Mark
+from phonbench.study.edits import Edit
+from phonbench.study.marks import FORMANT_KINDS, Mark
 from phonbench.study.study import Study
 from phonbench.synthesis import CHILD, MAN, WOMAN, Speech, speak
 

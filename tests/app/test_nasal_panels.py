@@ -5,7 +5,8 @@ from phonbench.classify.examples import Example
 from phonbench.classify.model import ANSWERS, Answer
 from phonbench.classify.validation import MethodRow, Validation
 from phonbench.records import Token
-from phonbench.study.marks import Edit, Mark
+from phonbench.study.edits import Edit
+from phonbench.study.marks import Mark
 from phonbench_app.panels.method_table import MethodTable
 from phonbench_app.panels.nasal_features import VIEWS, NasalFeatures
 from support import saved, spoken, times_of

@@ -86,7 +86,7 @@ def test_drag_delete_undo_and_redo(user):
 
 def test_dragging_a_track_pins_it_and_a_sideways_drag_selects(user):
     def drawn_f2_hz():
-        track, _ = user.editor.results.ready(user.session.drawn_formants(Span(0, 2)))
+        track, _ = user.editor.results.ready(user.editor.drawn_formants(Span(0, 2)))
         return track.at(np.array([VOWEL_S + 0.03]), track.values_hz)[0, 1]
 
     f2_hz = drawn_f2_hz()
@@ -145,25 +145,11 @@ def test_each_layer_draws_something_and_can_be_switched_off(launch, layer):
     assert (pixels(user.page.plots) != before).sum() > 300
 
 
-def test_with_proposals_off_marks_are_blind_and_no_table_gives_them_away(launch, tmp_path):
-    user = launch()
-    for layer in ("roots", "bands", "tracks"):
-        user.window.menus.layers[layer].trigger()
-    user.session.open(saved(tmp_path / "a.wav"))
-    user.settle()
-    user.click(user.page.spectrogram, VOWEL_S, 1200)
-    user.keys("2")
-    assert (user.editor.marks[0].origin, user.cells(user.page.marks)[1][3], user.cells(user.page.statistics)) == (
-        "blind",
-        "hidden",
-        [],
-    )
-
-
 @pytest.mark.parametrize("method", ["hmm", "viterbi", "lpc"])
 def test_every_formant_method_is_in_the_menu(user, method):
     before = pixels(user.page.spectrogram)
-    user.window.menus.methods["formants", method].trigger()
+    user.window.menus.list_methods("formants")
+    next(a for a in user.window.menus.methods["formants"].actions() if a.text().startswith(f"{method}:")).trigger()
     user.settle()
     assert (user.page.settings.method.currentText(), (pixels(user.page.spectrogram) != before).any()) == (method, True)
 
@@ -181,18 +167,6 @@ def test_the_burst_panel_shows_the_nearest_release(user):
     user.keys("B")
     assert user.page.spectra.burst.view.release_s == pytest.approx(RELEASE_S, abs=0.001)
     assert "cavity" in user.page.spectra.finding.text()
-
-
-def test_tokens_are_found_stepped_through_and_measured(user, tmp_path, monkeypatch, qtbot):
-    monkeypatch.setattr(batches, "_ask_for_protocol", lambda _: "releases")
-    monkeypatch.setattr(batches, "ask_for_table", lambda *_: tmp_path / "measures.csv")
-    user.keys("Ctrl+F")
-    qtbot.waitUntil(lambda: bool(user.editor.study.tokens("a.wav")), timeout=60_000)
-    user.keys("Ctrl+Right", "Ctrl+Right")
-    assert user.editor.timeline.cursor_s == pytest.approx(times_of(SPEECH, "stop_release")[1], abs=0.001)
-    user.keys("Ctrl+M")
-    qtbot.waitUntil(lambda: "Saved" in user.window.statusBar().currentMessage(), timeout=60_000)
-    assert len((tmp_path / "measures.csv").read_text(encoding="utf-8").splitlines()) == 1 + 6
 
 
 def test_a_dropped_folder_opens_and_joins_the_recent_list(launch, tmp_path):
@@ -300,7 +274,7 @@ def test_random_clicks_and_keys_raise_nothing_and_lose_nothing(launch, steps, ca
     keys = [
         e.keys.split()[0]
         for e in entries
-        if not e.title.endswith("…") and not e.title.startswith(("Quit", "Keys", "Find", "Play"))
+        if not e.title.endswith("…") and not e.title.startswith(("Quit", "Keys", "Play"))
     ]
     for _ in range(steps):
         plot = rng.choice(
@@ -310,7 +284,9 @@ def test_random_clicks_and_keys_raise_nothing_and_lose_nothing(launch, steps, ca
         if (roll := rng.random()) < 0.55:
             user.keys(rng.choice(keys))
         elif roll < 0.6:
-            rng.choice([*user.window.menus.layers.values(), *user.window.menus.methods.values()]).trigger()
+            menus = user.window.menus
+            menus.list_methods(subject := rng.choice(list(menus.methods)))
+            rng.choice([*menus.layers.values(), *menus.methods[subject].actions()[:4]]).trigger()
         else:
             QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
             QTest.mouseMove(plot.viewport(), end := rng.choice([start, end]))

@@ -16,7 +16,7 @@ from common import PHONBENCH, print_head, print_row, scratch_folder, usage, writ
 
 from phonbench.audio import find_recordings
 from phonbench.records import Token
-from phonbench.study.marks import Edit
+from phonbench.study.edits import Edit
 from phonbench.study.study import Study
 
 RECORDINGS, RUNS = 5000, 3

@@ -21,7 +21,7 @@ from phonbench.analysis.methods import Method
 from phonbench.api import choice
 from phonbench.formats import files, table_files
 from phonbench.records import Token
-from phonbench.study.marks import Edit
+from phonbench.study.edits import Edit
 from phonbench.study.places import settings_folder
 from phonbench.study.study import Study
 from support import saved, spoken, times_of

@@ -15,7 +15,9 @@ VOWEL_S = round(float(vowel_times_s(spoken())[4]), 2)
 
 @pytest.fixture
 def editor(tmp_path):
-    return Editor(Study(saved(tmp_path / "a.wav")), "a.wav", open_recording(tmp_path / "a.wav"), "ann")
+    editor = Editor(Study(saved(tmp_path / "a.wav")), "a.wav", open_recording(tmp_path / "a.wav"), "ann")
+    editor.blind = True
+    return editor
 
 
 def pairs_of(editor):
@@ -24,14 +26,14 @@ def pairs_of(editor):
 
 def test_a_mark_is_blind_only_until_proposals_are_seen_and_the_blind_one_is_kept(editor):
     editor.put(first := editor.new_mark("f2", VOWEL_S, 1200))
-    editor.note_seen(["formants"])
+    editor.blind = False
+    editor.note_seen(seen := Span(VOWEL_S, VOWEL_S))
     for frequency_hz in (1250, 1300):
         editor.put(editor.moved(editor.selected, VOWEL_S, frequency_hz))
     (mark,) = editor.marks
     assert (first.origin, mark.origin, mark.method, mark.first_blind) == ("blind", "assisted", "learned", first)
-    assert editor.new_mark("pulse", 0.3).origin == "blind"
     editor.study.autosave.flush()
-    assert Study(editor.study.folder).seen("a.wav", "ann") == ["formants"]
+    assert [Study(editor.study.folder).has_seen("a.wav", "ann", span) for span in (seen, Span(1, 2))] == [True, False]
 
 
 def test_a_release_makes_a_token_that_its_formants_join(editor):
@@ -50,6 +52,7 @@ def test_accepting_pulses_leaves_those_placed_by_hand(editor):
     true_s = spoken().pulses_s[Span(VOWEL_S - 0.02, VOWEL_S + 0.04).holds(spoken().pulses_s)]
     editor.put(editor.new_mark("pulse", true_s[2] + 0.001))
     editor.timeline.select(true_s[0] - 0.003, true_s[-1] + 0.003)
+    editor.blind = False
     editor.accept(["pulse"])
     assert [mark.origin for mark in editor.marks] == ["accepted"] * 2 + ["blind"] + ["accepted"] * (len(true_s) - 3)
     assert [(summary.origin, summary.errors.n) for summary in summarise(pairs_of(editor))] == [
@@ -64,6 +67,7 @@ def test_filling_in_pulses_is_one_step_to_undo(editor):
     true_s = spoken().pulses_s[3:10]
     for time_s in true_s[[0, -1]]:
         editor.put(editor.new_mark("pulse", time_s))
+    editor.blind = False
     editor.fill_in_pulses()
     np.testing.assert_allclose([mark.time_s for mark in editor.marks], true_s, atol=0.001)
     editor.study.undo()
@@ -74,6 +78,7 @@ def test_what_follows_from_a_pin_is_never_scored_as_automatic(editor):
     _, f2_hz, f3_hz = spoken().formants_at(np.array([VOWEL_S]))[0]
     editor.put(editor.new_mark("f2", VOWEL_S, f3_hz))
     editor.timeline.select(VOWEL_S - 0.015, VOWEL_S + 0.025)
+    editor.blind = False
     editor.accept(["f2"])
     pairs = pairs_of(editor)
     assert [pair.mark.origin for pair in pairs] == ["retracked", "blind", "retracked", "retracked"]
@@ -121,6 +126,7 @@ def test_zooming_keeps_the_pointer_still_stays_inside_and_can_go_back():
 def test_with_no_selection_one_key_accepts_the_nearest_proposal(editor):
     release_s = times_of(spoken(), "stop_release")[1]
     editor.timeline.place_cursor(release_s + 0.03)
+    editor.blind = False
     editor.accept(["stop_release", "f2"])
     assert [(mark.kind, mark.origin) for mark in editor.marks] == [("stop_release", "accepted"), ("f2", "accepted")]
     assert [mark.time_s for mark in editor.marks] == pytest.approx([release_s, release_s + 0.03], abs=0.001)

@@ -10,7 +10,7 @@ import phonbench
 from phonbench.analysis.measures.catalogue import MEASURES
 from phonbench.analysis.measures.protocol import read_protocol
 from phonbench.records import Token
-from phonbench.study.marks import Edit
+from phonbench.study.edits import Edit
 from phonbench.study.study import Study
 from phonbench.synthesis import MAN
 from support import distances_s, not_speech, saved, spoken, times_of

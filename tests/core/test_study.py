@@ -16,9 +16,11 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 import phonbench
 from phonbench import InputError
 from phonbench.audio import open_recording
+from phonbench.records import Span
 from phonbench.study import store
 from phonbench.study.editor import Editor
-from phonbench.study.marks import FREE_KINDS, Edit, Mark
+from phonbench.study.edits import Edit
+from phonbench.study.marks import FREE_KINDS, Mark
 from phonbench.study.study import Study
 from support import saved
 
@@ -35,7 +37,7 @@ def ids(path, recording="a.wav", judge="ann"):
 def test_nothing_is_written_before_the_first_edit_and_the_recording_never(tmp_path):
     sound = saved(tmp_path / "a.wav").read_bytes()
     study = Study(tmp_path)
-    study.note_seen("a.wav", "ann", ["pulses"])
+    study.note_seen("a.wav", "ann", Span(0.1, 0.2))
     study.autosave.flush()
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
     add_pulse(study, "p")
@@ -43,7 +45,7 @@ def test_nothing_is_written_before_the_first_edit_and_the_recording_never(tmp_pa
         "format": 1,
         "recording": "a.wav",
         "judge": "ann",
-        "seen": ["pulses"],
+        "seen": [[0.1, 0.2]],
         "marks": [{"id": "p", "kind": "pulse", "time_s": 0.5, "origin": "blind"}],
     }
     assert (tmp_path / "a.wav").read_bytes() == sound
@@ -79,6 +81,7 @@ def test_a_file_that_cannot_be_read_is_named_and_never_written_over(tmp_path, co
     study = Study(saved(tmp_path / "a.wav"))
     add_pulse(study, "1")
     (path := tmp_path / "phonbench/judges/ann/a.wav.json").write_text(content)
+    path.with_name(".a.wav.json.spare").write_text(content)
     assert not add_pulse(study, "2")
     with pytest.raises(InputError, match=f"a.wav.json.*{cause}"):
         Study(tmp_path).marks("a.wav")
@@ -110,7 +113,8 @@ def test_a_folder_that_cannot_be_written_keeps_its_marks_elsewhere(tmp_path):
 
 ENDLESS_EDITING = """
 import itertools, sys, time
-from phonbench.study.marks import Edit, Mark
+from phonbench.study.edits import Edit
+from phonbench.study.marks import Mark
 from phonbench.study.study import Study
 study = Study(sys.argv[1])
 for number in itertools.count():

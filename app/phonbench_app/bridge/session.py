@@ -6,29 +6,30 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
-from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.methods import FORMANTS
-from phonbench.audio import open_recording
-from phonbench.audio.files import FileRecording
 from phonbench.errors import InputError
 from phonbench.records import Span
-from phonbench.study.editor import Editor
-from phonbench.study.marks import MarkKind, Subject, subject_of
+from phonbench.study.editor import WIDEST_ANALYSIS_S, Editor
+from phonbench.study.label_work import LabelWork
+from phonbench.study.marks import MarkKind, Subject
 from phonbench.study.places import settings_folder
-from phonbench.study.results import PINS_MATTER_WITHIN_S, Choices, Request, Results
+from phonbench.study.pooling import ADJUDICATED
+from phonbench.study.results import Choices, Results
+from phonbench.study.sheets import Sheets
+from phonbench.study.slots import extent_of
 from phonbench.study.study import Study
+from phonbench.study.token_work import Snap, TokenWork
+from phonbench.study.worklist import REVEALING_ORDERS, REVEALING_STATUSES
 from phonbench_app.bridge.answers import Answers
+from phonbench_app.bridge.shelf import Opened, Shelf, opened
 from phonbench_app.bridge.workers import Job, Urgency, Workers
 from phonbench_app.devices.playback import Player
 
-if TYPE_CHECKING:
-    from phonbench.analysis.formants.regions import Regions
-
-# Each layer's title, and the subject whose proposals it gives away.
+# Each layer's title, and the subject whose proposals it shows.
 LAYERS: dict[str, tuple[str, Subject | None]] = {
     "spectrogram": ("Spectrogram", None),
     "roots": ("LPC roots", "formants"),
@@ -39,7 +40,8 @@ LAYERS: dict[str, tuple[str, Subject | None]] = {
     "landmarks": ("Landmarks", "landmarks"),
     "judges": ("Other judges", None),
 }
-WIDEST_ANALYSIS_S = 30.0
+CURSOR_REVEALS_S = 0.2  # the spectrum panels show results this far from the cursor
+MOST_NAMED = 5
 Value = TypeVar("Value")
 
 
@@ -47,11 +49,16 @@ class Session(QObject):
     study_opened = Signal()
     recording_opened = Signal()
     changed = Signal()  # the view, cursor, layers or results; sent at most once for each turn of the event loop
-    edited = Signal()  # marks, tokens, the judge or the methods
+    edited = Signal()  # marks, tokens, the judge, blind mode or the methods
     workspace_wanted = Signal(str)
     message = Signal(str)
     hint = Signal(str)  # what can be done where the pointer is
     problem = Signal(str)  # something that must not go unnoticed
+
+    # With a recording open:
+    work: TokenWork
+    labels: LabelWork
+    sheets: Sheets
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,37 +66,56 @@ class Session(QObject):
         self.study: Study | None = None
         self.editor: Editor | None = None
         self.judge = str(self.settings.value("judge", "")) or _user_name()
-        self.layers = set(LAYERS) - set(str(self.settings.value("hidden_layers", "")).split())
-        self.choices, self.top_hz, self.retracking = Choices(), 5000.0, True
-        self.blind = False
+        self.chosen_layers = set(LAYERS) - set(str(self.settings.value("hidden_layers", "")).split())
+        self.choices, self.top_hz, self.retracking, self.blind = Choices(), 5000.0, True, False
         self.kind: MarkKind = "stop_release"
+        self.snap: Snap = "nothing"
         self.ask_where_to_save: Callable[[Path], Path | None] = lambda folder: None
+        self.on_show: Callable[[], bool] = lambda: True  # whether the plots can be seen
         self.workers, self.player = Workers(), Player(self.message.emit)
         self.workers.failed.connect(self.message)
-        self.answers = Answers(Results(), self.workers, self.redraw)
+        self.shelf, self._results = Shelf(), Results()
+        self.answers = Answers(self._results, self.workers, self.redraw)
         self._opening: object = None
-        self._asked_for = ""
+        self._asked_for, self._mismatch, self._told = "", "", set[str]()
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._announce)
+        self.edited.connect(self._catch_up)
 
     @property
     def settled(self) -> bool:
         return self.workers.idle and not self._redraw.isActive()
 
+    @property
+    def has_arrived(self) -> bool:
+        return self.editor is not None and self.editor.recording == self._asked_for
+
+    @property
+    def allowed_layers(self) -> set[str]:
+        if not self.blind:
+            return set(LAYERS)
+        return {"spectrogram", "roots"} if self.editor and self.editor.may_see_roots else {"spectrogram"}
+
+    @property
+    def layers(self) -> set[str]:
+        return self.chosen_layers & self.allowed_layers
+
+    def subjects_shown(self) -> set[Subject]:
+        return set() if self.blind else {"burst", *(subject for layer in self.layers if (subject := LAYERS[layer][1]))}
+
     def redraw(self) -> None:
         self._redraw.start()
 
     def _announce(self) -> None:
-        if self.editor:
-            subjects = self.subjects_shown()
-            if "judges" in self.layers and len(subjects) < 3:
-                marks = self.editor.study.marks(self.editor.recording)
-                subjects |= {subject_of(m.kind) for judge, own in marks.items() if judge != self.judge for m in own}
-            self.editor.note_seen(subjects)
+        if editor := self.editor:
+            view, cursor_s, token = editor.timeline.view, editor.timeline.cursor_s, self.work.token
+            if not self.blind and self.on_show():
+                seen = [Span(cursor_s, cursor_s).widened(CURSOR_REVEALS_S)]
+                seen += [view] if view.duration_s <= WIDEST_ANALYSIS_S else []
+                for span in seen + ([extent_of(editor.sheet.protocol, token)] if token else []):
+                    editor.note_seen(span)
+            editor.study.set_desk(self.judge, recording=editor.recording, token=self.work.token_id)
             self.changed.emit()
-
-    def subjects_shown(self) -> set[Subject]:
-        return {subject for layer in self.layers if (subject := LAYERS[layer][1])}
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -98,6 +124,11 @@ class Session(QObject):
             yield
         except InputError as error:
             self.message.emit(str(error))
+
+    def tell_once(self, problem: str) -> None:
+        if problem not in self._told:
+            self._told.add(problem)
+            self.problem.emit(problem)
 
     def _in_background(self, work: Callable[[], Value], done: Callable[[Value], None]) -> None:
         """Open something, unless something else is asked for first. A failure leaves what was open as it was."""
@@ -115,155 +146,266 @@ class Session(QObject):
         self._opening = ticket = object()
         self.workers.want("opening", [Job(ticket, attempt, finish, Urgency.PICTURE)])
 
-    def open(self, path: Path) -> None:
-        """A folder, or one recording. A folder opens at the first recording that can be read."""
+    def open(
+        self,
+        path: Path,
+        recording: str | None = None,
+        time_s: float | None = None,
+        *,
+        prepare: Callable[[Study], str] | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """A folder, or one recording: where asked, or else where the judge stopped, or else at the first that opens.
 
-        def work() -> tuple[Study, str, FileRecording]:
+        `prepare` may set the study up before anything is shown, and names the judge.
+        """
+
+        def work() -> tuple[Study, Opened, str]:
             study, errors = Study(path), []
-            for recording in study.recordings:
+            study.notice = self.tell_once
+            judge = prepare(study) if prepare else self.judge
+            study.protocol  # noqa: B018 - refuses a study from a newer version before anything is shown
+            wanted = recording or study.desk(judge).recording
+            for name in sorted(study.recordings, key=lambda name: name != wanted):
                 try:
-                    audio = _audio_of(study, recording)
+                    entry = opened(study, name)
                 except InputError as error:
                     errors.append(error)
                     continue
                 for error_passed in errors[:1]:
-                    self.problem.emit(f"{error_passed}\n\nOpening {recording} instead.")
-                return study, recording, audio
+                    self.problem.emit(f"{error_passed}\n\nOpening {name} instead.")
+                return study, entry, judge
             raise errors[0]
+
+        def show(outcome: tuple[Study, Opened, str]) -> None:
+            self.study, entry, self.judge = outcome
+            self.settings.setValue("judge", self.judge) if prepare else None
+            self.shelf, self.sheets, self._told = Shelf(), Sheets(self.study), set()
+            self.study.listeners.append(lambda _recording: self.refresh())
+            self.blind = (desk := self.study.desk(self.judge)).blind
+            self._show(entry, time_s, None if recording else desk.token, opening=True)
+            self.workers.want(
+                "missing", [Job((self.study, "missing"), self.study.missing, self._name_lost, Urgency.IDLE)]
+            )
+            with self.explaining():
+                then()
 
         if self.study and not self.study.autosave.flush():
             self.problem.emit(
                 f"Some marks are not saved yet, so this study stays open.\n\n{self.study.autosave.problem}"
             )
         else:
-            self._in_background(work, lambda opened: self._show(*opened))
+            self._in_background(work, show)
 
-    def open_recording(self, recording: str, time_s: float | None = None) -> None:
+    def _name_lost(self, recordings: list[str]) -> None:
+        if recordings:
+            more = f" and {len(recordings) - MOST_NAMED} more" if len(recordings) > MOST_NAMED else ""
+            self.problem.emit(
+                f"These recordings of the study are missing: {', '.join(recordings[:MOST_NAMED])}{more}.\n\n"
+                "Their marks are kept, and go in the final table. Put them back under the same names to see them."
+            )
+
+    def open_recording(self, recording: str, time_s: float | None = None, token_id: str | None = None) -> None:
         self._asked_for, self._opening = recording, None
         if self.editor and self.editor.recording == recording:
-            if time_s is not None:
-                self.editor.select(None)
-                self.editor.timeline.frame(time_s)
+            self._go_to(time_s, token_id)
+        elif recording in self.shelf:
+            self._show(self.shelf[recording], time_s, token_id)
         elif self.study:
-            show = partial(self._show, self.study, recording, time_s=time_s)
-            self._in_background(partial(_audio_of, self.study, recording), show)
+            self._in_background(
+                partial(opened, self.study, recording), lambda entry: self._show(entry, time_s, token_id)
+            )
 
     def open_token(self, recording: str, time_s: float, token_id: str | None = None) -> None:
         """Show a token, or else a time, in Transcribe."""
-        self.open_recording(recording, time_s)
+        if self.study and recording not in self.study.recordings:
+            self.study.refresh()
+            self.study_opened.emit()
+        self.open_recording(recording, time_s, token_id)
         self.workspace_wanted.emit("Transcribe")
+
+    def _go_to(self, time_s: float | None, token_id: str | None) -> None:
+        assert self.editor
+        self.labels.chosen = None
+        if token := self.editor.sheet.by_id.get(token_id or ""):
+            self.work.go_to(token)
+        elif time_s is not None:
+            self.editor.select(None)
+            self.editor.timeline.frame(time_s)
+            self.work.follow()
 
     def step_recording(self, step: int) -> None:
         """From the last one asked for, so that one that cannot be read does not bar the way."""
         assert self.study
-        if 0 <= (index := self.study.recordings.index(self._asked_for) + step) < len(self.study.recordings):
-            self.open_recording(self.study.recordings[index])
+        recordings = self.study.recordings
+        index = recordings.index(self._asked_for) + step if self._asked_for in recordings else 0
+        if 0 <= index < len(recordings):
+            self.open_recording(recordings[index])
 
     def use_channel(self, channel: int) -> None:
-        if self.editor and channel != self.editor.audio.channel:
-            study, recording, view = self.editor.study, self.editor.recording, self.editor.timeline.view
-            if study.can_save(recording):
-                study.set_channel(recording, channel)
-            work = partial(open_recording, study.path_of(recording), channel=channel)
-            self._in_background(work, partial(self._show, study, recording, view=view))
+        if (editor := self.editor) and channel != editor.audio.channel:
+            if editor.study.can_save(editor.recording):
+                editor.study.set_channel(editor.recording, channel)
 
-    def _show(
-        self, study: Study, recording: str, audio: FileRecording, time_s: float | None = None, view: Span | None = None
-    ) -> None:
+            def show(entry: Opened) -> None:
+                self._show(entry, None, self.work.token_id)
+                assert self.editor
+                self.editor.timeline.show(editor.timeline.view)
+
+            self._in_background(partial(opened, editor.study, editor.recording, channel), show)
+
+    def editor_for(self, entry: Opened, changed: Callable[[], None] = lambda: None) -> Editor:
+        assert self.study
+        editor = Editor(
+            self.study, entry.recording, entry.audio, self.judge, changed=changed, check_may_edit=self.check_may_edit
+        )
+        editor.results, editor.sheets = self._results, self.sheets
+        self._set_up(editor)
+        return editor
+
+    def _set_up(self, editor: Editor) -> None:
+        editor.judge, editor.choices, editor.blind = self.judge, self.choices, self.blind
+        editor.top_hz, editor.retracking = self.top_hz, self.retracking
+        editor.forget_methods()
+        try:
+            editor.proposals  # noqa: B018
+        except InputError as error:  # such as a method that only another study has
+            self.choices = editor.choices = Choices()
+            self.problem.emit(f"{error}\n\nThe default methods are used instead.")
+
+    def _show(self, entry: Opened, time_s: float | None, token_id: str | None, *, opening: bool = False) -> None:
         self.player.stop()
-        self._asked_for = recording
-        self.editor = Editor(study, recording, audio, self.judge, changed=self.redraw, may_edit=self._may_edit)
-        self.editor.choices, self.answers = self.choices, Answers(self.editor.results, self.workers, self.redraw)
-        if opening := study is not self.study:
-            self.study = study
-            study.listeners.append(self._study_changed)
+        self.shelf.keep(entry)
+        self._asked_for, self._mismatch = entry.recording, entry.mismatch or ""
+        self.editor = editor = self.editor_for(entry, self.redraw)
+        self.work, self.labels = TokenWork(editor), LabelWork(editor)
+        self.labels.beside, self.answers = entry.tiers, Answers(self._results, self.workers, self.redraw)
+        if time_s is None and token_id not in editor.sheet.by_id and (opening or self.blind):
+            token_id = next(iter(editor.sheet.by_id), None)
+        self._go_to(time_s, token_id)
+        if opening:
             self.study_opened.emit()
-        if view:
-            self.editor.timeline.show(view)
-        elif time_s is not None:
-            self.editor.timeline.frame(time_s)
-        elif opening and (tokens := study.tokens(recording)):
-            self.editor.timeline.frame(tokens[0].time_s or 0.0)
         self.recording_opened.emit()
-        self._study_changed(recording)
-        if audio.warning:
-            self.message.emit(audio.warning)
-        elif audio.channel_count > 1:
-            self.message.emit(
-                f"Showing channel {audio.channel} of {audio.channel_count}. Choose another at the lower left."
-            )
+        self.refresh()
+        if entry.mismatch:
+            self.tell_once(entry.mismatch)
+        elif entry.warning:
+            self.message.emit(entry.warning)
 
-    def _study_changed(self, recording: str) -> None:
-        if self.editor and recording != self.editor.recording:
-            self.open_recording(recording)  # an undo is never out of sight
+    def refresh(self) -> None:
         self.edited.emit()
         self.redraw()
 
-    def _may_edit(self) -> bool:
+    def _catch_up(self) -> None:
+        """The first to hear of an edit."""
+        if self.editor:
+            self._set_up(self.editor)
+            if self.work.slot not in self.work.slots:
+                self.work.slot = None
+
+    def travel(self, *, back: bool) -> None:
+        """Undo or redo, and show where."""
+        assert self.editor
+        step = self.editor.undo() if back else self.editor.redo()
+        if len(step) == 1:
+            token_id, slot = next(((m.token, m.slot) for m in step[0].marks() if m.slot), (None, None))
+            if step[0].recording != self.editor.recording or token_id not in (
+                None,
+                self.work.token_id,
+            ):
+                self.open_recording(step[0].recording, token_id=token_id)
+            if slot and (self.work.slot or self.blind) and step[0].recording == self.editor.recording:
+                self.work.lead_to(
+                    next((each for each in self.work.slots if each.name == slot), None)
+                    if back
+                    else next(iter(self.work.open), None)
+                )
+
+    def read_again(self) -> None:
+        """Take in what another window has saved of this recording."""
+        if self.editor:
+            self.shelf.clear()
+            with self.explaining():
+                if self.editor.study.read_again(self.editor.recording):
+                    self.refresh()
+                    self.message.emit(
+                        "Another window, or a copied file, has changed this recording's marks. They are shown now."
+                    )
+
+    def trust_sound(self) -> None:
+        assert self.editor
+        if not self._mismatch:
+            raise InputError("This is the sound that the marks were made on.")
+        self.editor.study.trust_sound(self.editor.recording, self.editor.audio)
+        self._mismatch = ""
+        self.shelf.clear()
+        self.refresh()
+
+    def check_may_edit(self) -> None:
         assert self.editor
         study, recording = self.editor.study, self.editor.recording
+        if self._mismatch:
+            raise InputError("This recording has been replaced since it was marked. See the Study menu.")
         if not study.can_save(recording) and (chosen := self.ask_where_to_save(study.store_for(recording).folder)):
             try:
                 study.keep_elsewhere(recording, chosen)
             except OSError as error:
                 self.problem.emit(f"{chosen}: the marks cannot be kept there: {error.strerror}")
-        return study.can_save(recording)
+        if not study.can_save(recording):
+            raise InputError("Nothing was changed, because there is nowhere to save it.")
 
     def set_judge(self, judge: str) -> None:
+        """Blind mode stays on, so that changing places at the keyboard gives nothing away."""
+        desk_is_blind = bool(self.study and self.study.desk(judge).blind)
         self.judge = judge
-        self.settings.setValue("judge", judge)
-        self._settings_changed()
+        if judge != ADJUDICATED:
+            self.settings.setValue("judge", judge)
+        self.set_blind(judge != ADJUDICATED and (self.blind or desk_is_blind))
+
+    def set_blind(self, blind: bool) -> None:
+        if blind and self.judge == ADJUDICATED:
+            self.refresh()
+            raise InputError("Adjudication needs the judges' values in view.")
+        self.blind = blind
+        if self.editor:
+            desk = self.editor.study.desk(self.judge)
+            order = "shuffled" if blind and desk.order in REVEALING_ORDERS else desk.order
+            status = "all" if blind and desk.status in REVEALING_STATUSES else desk.status
+            self.editor.study.set_desk(self.judge, blind=blind, order=order, status=status)
+            self.answers = Answers(self._results, self.workers, self.redraw)
+            self._set_up(self.editor)
+            self._go_to(None, self.work.token_id)
+        self.refresh()
 
     def set_choices(self, choices: Choices) -> None:
         self.choices = choices
-        self._settings_changed()
+        self.refresh()
 
     def choose_method(self, subject: Subject, name: str) -> None:
         """A formant method brings its own LPC order, unless the user has changed the settings."""
-        choices = self.choices
-        if subject == "formants" and choices.lpc == FORMANTS[choices.formants].lpc:
-            choices = replace(choices, lpc=FORMANTS[name].lpc)
         chosen: dict[str, Any] = {subject: name}
-        self.set_choices(replace(choices, **chosen))
+        old, new = (FORMANTS.get(each, FORMANTS["learned"]).lpc for each in (self.choices.formants, name))
+        if subject == "formants" and self.choices.lpc == old:
+            chosen["lpc"] = new
+        self.set_choices(replace(self.choices, **chosen))
 
     def set_retracking(self, on: bool) -> None:
         self.retracking = on
-        self.redraw()
+        self.refresh()
 
     def switch_range(self) -> None:
         self.top_hz = 8000.0 if self.top_hz == 5000 else 5000.0
-        self.redraw()
+        self.refresh()
 
     def set_layer(self, layer: str, shown: bool) -> None:
-        self.layers = self.layers | {layer} if shown else self.layers - {layer}
-        self.settings.setValue("hidden_layers", " ".join(sorted(set(LAYERS) - self.layers)))
-        self._settings_changed()
-
-    def _settings_changed(self) -> None:
-        if self.editor:
-            self.editor.judge, self.editor.choices = self.judge, self.choices
-        self.edited.emit()
-        self.redraw()
-
-    def blocks_in_view(self) -> list[Span]:
-        """The blocks to analyse, from the middle of the view outward; none if the view is too wide."""
-        if not self.editor or (view := self.editor.timeline.view).duration_s > WIDEST_ANALYSIS_S:
-            return []
-        return sorted(self.editor.proposals.blocks(view), key=lambda block: abs(sum(block) - sum(view)))
-
-    def drawn_formants(self, block: Span) -> Request[tuple[FormantTrack, "Regions | None"]]:
-        assert self.editor
-        pins = self.editor.pins(block.widened(PINS_MATTER_WITHIN_S)) if self.retracking else []
-        return self.editor.proposals.drawn_formants(block, pins)
+        self.chosen_layers = self.chosen_layers | {layer} if shown else self.chosen_layers - {layer}
+        self.settings.setValue("hidden_layers", " ".join(sorted(set(LAYERS) - self.chosen_layers)))
+        self.refresh()
 
     def close(self) -> None:
         self.player.stop()
         self.workers.close()
         self.settings.sync()
-
-
-def _audio_of(study: Study, recording: str) -> FileRecording:
-    return open_recording(study.path_of(recording), channel=study.channel(recording))
 
 
 def _user_name() -> str:

@@ -12,3 +12,4 @@ class Action(NamedTuple):
     keys: str  # several are separated by spaces
     run: Callable[["Window"], object]
     needs_recording: bool = True
+    revealing: bool = False  # it shows automatic results or other judges, so blind mode bars it

@@ -31,7 +31,7 @@ def warn(parent: QWidget, text: str) -> None:
 
 
 def ask_for_table(parent: QWidget, title: str, suggested: Path) -> Path | None:
-    dialog = QFileDialog(parent, title, str(suggested), "CSV tables (*.csv)")
+    dialog = QFileDialog(parent, title, str(suggested), "Tables (*.csv *.parquet)")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("csv")
     return Path(dialog.selectedFiles()[0]) if dialog.exec() else None

@@ -22,9 +22,10 @@ Index = QModelIndex | QPersistentModelIndex
 class _Model(QAbstractTableModel, Generic[Row]):
     """Rows are values or headings. Their cells are put into words only when they are drawn."""
 
-    def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]]) -> None:
+    def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]], left: int) -> None:
         super().__init__()
-        self.headers, self.cells, self.rows = headers, cells, list[Row | str]()
+        self.headers, self.cells, self._left = headers, cells, left
+        self.rows: Sequence[Row | str] = []
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -34,7 +35,7 @@ class _Model(QAbstractTableModel, Generic[Row]):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(section)
+            return _alignment(section < self._left)
         return self.headers[section] if role == Qt.ItemDataRole.DisplayRole and section < len(self.headers) else None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -42,44 +43,77 @@ class _Model(QAbstractTableModel, Generic[Row]):
         if role == Qt.ItemDataRole.DisplayRole:
             return row if isinstance(row, str) else self.cells(row)[index.column()]
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(index.column())
+            return _alignment(index.column() < self._left)
         if role == Qt.ItemDataRole.BackgroundRole and isinstance(row, str):
             return QColor(theme.current().window)
         return None
 
 
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+def _alignment(is_text: bool) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight)
 
 
 class Table(QTableView, Generic[Row]):
-    def __init__(self, headers: Sequence[str], cells: Callable[[Row], Sequence[str]], when_empty: str) -> None:
+    def __init__(
+        self,
+        headers: Sequence[str],
+        cells: Callable[[Row], Sequence[str]],
+        when_empty: str,
+        widths: Sequence[int] = (),
+        *,
+        left: int = 1,
+    ) -> None:
+        """A column whose width is 0, or not given, stretches. The first `left` columns hold text."""
         super().__init__()
-        self.content, self._when_empty = _Model(headers, cells), when_empty
+        self.content, self._when_empty = _Model(headers, cells, left), when_empty
+        self._highlighted: int | None = None
         self.setModel(self.content)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
-        self.setColumnWidth(
-            0, self.fontMetrics().horizontalAdvance("nasal release (ms)" if len(headers) > 5 else "nasal release") + 12
-        )
+        self._widths = widths or [
+            self.fontMetrics().horizontalAdvance("nasal release (ms)" if len(headers) > 5 else "high amplitude") + 14
+        ]
+        self._fit_columns()
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
 
+    def _fit_columns(self) -> None:
+        for column, width in enumerate(self._widths):
+            if width:
+                self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+                self.setColumnWidth(column, width)
+
+    def show_rows(self, rows: Sequence[Row | str], headers: Sequence[str] | None = None) -> None:
+        if rows is not self.content.rows or (headers and headers != self.content.headers):
+            scrolled = self.verticalScrollBar().value()
+            self.content.beginResetModel()
+            self.content.rows, self.content.headers, self._highlighted = rows, headers or self.content.headers, None
+            self.content.endResetModel()
+            self._fit_columns()
+            self.verticalScrollBar().setValue(scrolled)
+
+    def highlight(self, row: int | None) -> None:
+        if row != self._highlighted:
+            self._highlighted, flags = row, self.selectionModel().SelectionFlag
+            self.clearSelection()
+            if row is not None:
+                self.selectionModel().select(self.content.index(row, 0), flags.Select | flags.Rows)
+                for near in (min(row + 2, len(self.content.rows) - 1), row):
+                    self.scrollTo(self.content.index(near, 0))
+
     def show_groups(self, groups: dict[str, list[Row]]) -> None:
         rows: list[Row | str] = []
         for heading, members in groups.items():
             rows += [heading, *members]
         if rows != self.content.rows:
-            self.content.beginResetModel()
-            self.content.rows = rows
-            self.content.endResetModel()
+            self.show_rows(rows)
             self.clearSpans()
             for index, row in enumerate(rows):
                 if isinstance(row, str):
@@ -137,12 +171,8 @@ class MarksTable(Table[Pair]):
         self.show_groups(groups)
         self.viewport().update()
         selected_id = self._session.editor and self._session.editor.selected_id
-        self.clearSelection()
-        for index, row in enumerate(self.content.rows):
-            if not isinstance(row, str) and row.mark.id == selected_id:
-                flags = self.selectionModel().SelectionFlag
-                self.selectionModel().select(self.content.index(index, 0), flags.Select | flags.Rows)
-                self.scrollTo(self.content.index(index, 0))
+        rows = enumerate(self.content.rows)
+        self.highlight(next((n for n, row in rows if not isinstance(row, str) and row.mark.id == selected_id), None))
 
     def _choose(self, index: QModelIndex) -> None:
         row, editor = self.content.rows[index.row()], self._session.editor

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF
 
 from phonbench.records import LANDMARK_KINDS, Landmark, Span
-from phonbench.study.marks import Mark, MarkKind
+from phonbench.report.colours import SHORT_NAMES
+from phonbench.study.marks import Mark, MarkKind, between
 from phonbench_app.views.plot import Canvas
 from phonbench_app.views.theme import translucent
 from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
 
 APART_PX, NAMED_WITHIN_S = 7, 2.5
-SHORT_NAMES = {"stop_release": "rel", "voice_onset": "von", "nasal_release": "n-rel", "nasal_closure": "n-clo"}
 
 
 def own_grips(plot: TimePlot, position: QPointF, near: Span, kinds: Sequence[MarkKind]) -> Iterator[Grip]:
@@ -56,6 +56,8 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
     others = [mark.time_s for mark in plot.others_marks() if mark.kind in LANDMARK_KINDS]
     canvas.uprights(others, canvas.theme.faint, (canvas.rect.bottom() - 14, canvas.rect.bottom()), bold=True)
     canvas.uprights([landmark.time_s for landmark in proposed], colour, dashed=True)
+    agreed = [token for token in between(plot.editor.sheet.tokens, view.widened(0.5)) if token.agreed_s is not None]
+    canvas.uprights([token.agreed_s or 0 for token in agreed], canvas.theme.ink, bold=True)
     draw_own(canvas, plot, own, colour)
     if not named or view.duration_s > NAMED_WITHIN_S:
         return
@@ -66,7 +68,7 @@ def draw_landmarks(canvas: Canvas, plot: TimePlot, proposed: Sequence[Landmark],
             name = SHORT_NAMES[event.kind] + ("?" if isinstance(event, Mark) and not event.measurable else "")
             if isinstance(event, Landmark):
                 canvas.disc(event.time_s, plot.data_at(QPointF(0, top + 8))[1], 4, colour, None)
-                name += f" {event.confidence:.0%}" if view.duration_s < 1 else ""
+                name += f" {event.confidence:.0%}" if view.duration_s < 1 and event.confidence else ""
             # A name stands to the left of a release, in the closure, so that the voice onset's has room.
             left_px = canvas.x(event.time_s) + (-canvas.text_width(name) - 14 if event.kind == "stop_release" else 6)
             if left_px >= free_from_px and view.start_s <= event.time_s <= view.end_s:

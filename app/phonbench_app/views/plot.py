@@ -188,6 +188,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(colours.faint)
             axis.setStyle(tickLength=4, maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=True)
             axis.setLabel(label or None, color=colours.faint)
+            axis.autoSIPrefixScale = 1.0  # which setting a label works out anew, even when it is switched off
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

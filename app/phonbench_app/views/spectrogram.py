@@ -2,36 +2,38 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
 
 from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.spectra import RATE_HZ
-from phonbench.analysis.tiles import LEVEL_STEPS_PER_DB, spectrogram_tile, spectrogram_tiles_over
+from phonbench.analysis.tiles import Tile, spectrogram_tile, spectrogram_tiles_over
 from phonbench.records import LANDMARK_KINDS, Landmark, Span
-from phonbench.study.marks import FORMANT_KINDS
+from phonbench.report.colours import FORMANT_COLOURS, FORMANT_RGB, LPC_COLOUR, ROOTS_WITHIN_DB, ink_of_levels
+from phonbench.study.editor import WIDEST_ANALYSIS_S, Editor
+from phonbench.study.marks import FORMANT_KINDS, MarkKind
 from phonbench.study.results import Request
+from phonbench.study.spectra import WIDEST_ROOT_HZ
+from phonbench.study.token_work import TokenWork
 from phonbench_app.bridge.pair_book import PairBook
-from phonbench_app.bridge.session import WIDEST_ANALYSIS_S, Session
+from phonbench_app.bridge.session import Session
 from phonbench_app.views.events import draw_landmarks, own_grips, proposal_grips
 from phonbench_app.views.plot import Canvas
-from phonbench_app.views.theme import FORMANT_COLOURS, LPC_COLOUR, translucent
+from phonbench_app.views.theme import translucent
 from phonbench_app.views.tiled import Tiled
-from phonbench_app.views.time_plot import Grip, TimePlot
+from phonbench_app.views.time_plot import DRAG_FROM_PX, Grip, TimePlot
+from phonbench_app.views.token_guides import draw_guides
 from phonbench_app.views.waveform import fetch_landmarks
 
 if TYPE_CHECKING:
     from phonbench.analysis.formants.lpc import Roots
     from phonbench.analysis.formants.regions import Regions
 
-RANGE_DB = 70
-ROOTS_WITHIN_DB, WIDEST_ROOT_HZ = 45, 700  # in silence, or when wider than this, a root is only noise
 MOST_DISCS = 150
-_RGB = np.array([[QColor(c).red(), QColor(c).green(), QColor(c).blue()] for c in FORMANT_COLOURS], float)
 
 
 class Spectrogram(TimePlot):
@@ -41,14 +43,24 @@ class Spectrogram(TimePlot):
         self._formants: dict[Span, tuple[FormantTrack, Regions | None]] = {}
         self._roots: dict[Span, Roots] = {}
         self._landmarks: list[Landmark] = []
+        self._stroke: tuple[MarkKind, list[tuple[float, float]]] | None = None
         book.changed.connect(session.redraw)
+
+    def _tiles(self, editor: Editor) -> list[Tile]:
+        wanted = "spectrogram" in self.session.layers and editor.blocks_in_view()
+        return spectrogram_tiles_over(editor.timeline.view, self.area.width() / 1.4) if wanted else []
+
+    def needs(self, work: TokenWork) -> Iterator[Request[Any]]:
+        editor, layers = work.editor, self.session.layers
+        yield from (Request(spectrogram_tile, (editor.audio, tile)) for tile in self._tiles(editor))
+        for block in editor.blocks_in_view():
+            yield from [editor.drawn_formants(block)] if {"bands", "tracks"} & layers else []
+            yield from [editor.proposals.roots(block)] if "roots" in layers else []
 
     def refresh(self) -> tuple[float, float]:
         session, editor, layers = self.session, self.editor, self.session.layers
-        wanted = "spectrogram" in layers and session.blocks_in_view()
-        tiles = spectrogram_tiles_over(editor.timeline.view, self.area.width() / 1.4) if wanted else []
-        self._picture.fetch(session, tiles, lambda tile: Request(spectrogram_tile, (editor.audio, tile)))
-        self._formants = self.fetch_blocks("formants", session.drawn_formants, bool({"bands", "tracks"} & layers))
+        self._picture.fetch(session, self._tiles(editor), lambda tile: Request(spectrogram_tile, (editor.audio, tile)))
+        self._formants = self.fetch_blocks("formants", editor.drawn_formants, bool({"bands", "tracks"} & layers))
         self._roots = self.fetch_blocks("roots", editor.proposals.roots, "roots" in layers)
         self._landmarks = fetch_landmarks(self)
         return 0.0, session.top_hz
@@ -69,7 +81,11 @@ class Spectrogram(TimePlot):
         if "tracks" in layers:
             self._draw_tracks(canvas)
         draw_landmarks(canvas, self, self._landmarks, named=True)
+        draw_guides(canvas, self.session.work)
         self._draw_points(canvas)
+        if self._stroke:
+            times_s, frequencies_hz = np.array(self._stroke[1]).T
+            canvas.curve(times_s, frequencies_hz, canvas.theme.colour_of(self._stroke[0]), bold=True)
         if timeline.cursor_hz is not None and timeline.cursor_hz < self.session.top_hz:
             level = np.full(2, timeline.cursor_hz)
             canvas.curve(np.array(timeline.view), level, translucent(canvas.theme.cursor, 0.55))
@@ -92,8 +108,7 @@ class Spectrogram(TimePlot):
             if levels.size:
                 runs.append((levels, QRectF(QPointF(canvas.x(start_s), canvas.y((rows - 0.5) * bin_hz)), corner)))
         loudest = max((int(levels.max()) for levels, _ in runs), default=0)
-        # Squaring keeps the quiet half of the range pale, so that bands and marks stand out on it.
-        ink = np.clip(1 + (np.arange(256) - max(loudest, 60)) / (RANGE_DB * LEVEL_STEPS_PER_DB), 0, 1) ** 1.7
+        ink = ink_of_levels(loudest)
         paper, full = (QColor(colour).lightness() for colour in (canvas.theme.paper, canvas.theme.ink))
         ink *= 0.9 if paper > full else 0.7  # full white would wash out the colours drawn over it
         greys = 0xFF000000 + 0x010101 * np.round(paper + ink * (full - paper)).astype(np.uint32)
@@ -105,7 +120,7 @@ class Spectrogram(TimePlot):
         pixels = np.zeros((round(canvas.rect.height()), round(canvas.rect.width())), np.uint32)
         for block, (_, regions) in self._formants.items():
             if regions:
-                regions.paint(pixels, self.editor.timeline.view, block, self.session.top_hz, _RGB)
+                regions.paint(pixels, self.editor.timeline.view, block, self.session.top_hz, FORMANT_RGB)
         _draw_pixels(canvas, QRectF(canvas.rect.toRect()), pixels, QImage.Format.Format_ARGB32_Premultiplied)
 
     def _stride(self, canvas: Canvas, apart_px: float) -> int:
@@ -140,8 +155,8 @@ class Spectrogram(TimePlot):
 
     def _draw_points(self, canvas: Canvas) -> None:
         view, colours = self.editor.timeline.view, canvas.theme
-        own = [mark for mark in self.editor.marks_in(view) if mark.frequency_hz]
-        others = [mark for mark in self.others_marks() if mark.frequency_hz]
+        own = [mark for mark in self.editor.marks_in(view) if mark.frequency_hz and mark.kind in FORMANT_KINDS]
+        others = [mark for mark in self.others_marks() if mark.frequency_hz and mark.kind in FORMANT_KINDS]
         for marks, sizes in ((others, (6, 4)), (own if len(own) > MOST_DISCS else [], (7, 5))):
             for kind in FORMANT_KINDS:
                 points = np.array([(m.time_s, m.frequency_hz) for m in marks if m.kind == kind]).reshape(-1, 2)
@@ -149,14 +164,15 @@ class Spectrogram(TimePlot):
                 canvas.dots(
                     points[:, 0], points[:, 1], colours.paper if marks is others else colours.colour_of(kind), sizes[1]
                 )
-        active = self.active(own)
+        active, work = self.active(own), self.session.work
+        stale = {work.filled[name].id for name in work.stale_slots()}
         paired = self._book.in_view() if own and "formants" in self.session.subjects_shown() else []
         automatic_hz = {pair.mark.id: pair.other for pair in paired}
         for mark in active if len(own) > MOST_DISCS else own:
             colour, frequency_hz = colours.colour_of(mark.kind), mark.frequency_hz or 0
             if not math.isnan(automatic_hz.get(mark.id, math.nan)) and mark is not self.editor.dragged:
                 canvas.disc(mark.time_s, automatic_hz[mark.id], 4, colour, None)
-            fill = colour if mark.measurable else colours.faint
+            fill = colour if mark.measurable and mark.id not in stale else colours.faint
             canvas.disc(mark.time_s, frequency_hz, 6.5 if mark in active else 4.5, colours.paper, fill)
         if self.hovered and self.hovered.proposed and (mark := self.hovered.mark).frequency_hz:
             canvas.disc(mark.time_s, mark.frequency_hz, 6, colours.colour_of(mark.kind), None)
@@ -165,7 +181,7 @@ class Spectrogram(TimePlot):
         points = [
             Grip(math.hypot(self.x_px(m.time_s) - position.x(), self.y_px(m.frequency_hz) - position.y()) - 2, m, False)
             for m in self.editor.marks_in(near)
-            if m.frequency_hz
+            if m.frequency_hz and m.kind in FORMANT_KINDS
         ]
         # A point on a landmark's line is the smaller target, so it wins.
         yield from (grip._replace(distance_px=grip.distance_px - 100) for grip in points if grip.distance_px < 7)
@@ -181,6 +197,48 @@ class Spectrogram(TimePlot):
                     if not math.isnan(value_hz):
                         mark = self.editor.new_mark(kind, time_s, value_hz, "adjusted")
                         yield Grip(abs(self.y_px(value_hz) - position.y()), mark, proposed=True)
+
+    def sets_value(self, position: QPointF) -> bool:
+        return self.session.work.is_near(self.data_at(position)[0])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if self.session.editor and event.button() == Qt.MouseButton.RightButton and not self.pressed_at:
+            slot, time_s, frequency_hz = self.session.work.slot, *self.data_at(event.position())
+            kinds = (slot and slot.kind, self._formant_near(time_s, frequency_hz), self.session.kind)
+            if kind := next((kind for kind in kinds if kind in FORMANT_KINDS), None):
+                self._stroke = kind, [(time_s, frequency_hz)]
+            else:
+                self.session.message.emit("To draw a formant, choose F1, F2 or F3 in the toolbar first.")
+
+    def _formant_near(self, time_s: float, frequency_hz: float) -> MarkKind | None:
+        """With no formant chosen, a stroke is for the track that it starts nearest to."""
+        for block, (track, _) in self._formants.items():
+            if self.session.kind not in FORMANT_KINDS and block.start_s <= time_s < block.end_s:
+                apart_hz = np.abs(track.at(np.array([time_s]), track.values_hz)[0] - frequency_hz)
+                return FORMANT_KINDS[int(np.nan_to_num(apart_hz, nan=np.inf).argmin())]
+        return None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """With a formant in hand, a drag draws it."""
+        start, slot = self.pressed_at, self.session.editor and self.session.work.slot
+        if start and slot and slot.kind in FORMANT_KINDS and self.sets_value(start) and not self.holds_a_mark:
+            if self._stroke is None and abs(event.position().x() - start.x()) >= 2 * DRAG_FROM_PX:
+                self._stroke = slot.kind, [self.data_at(start)]
+        elif not self._stroke:
+            super().mouseMoveEvent(event)
+        if self._stroke:
+            self._stroke[1].append(self.data_at(event.position()))
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._stroke is None:
+            return super().mouseReleaseEvent(event)
+        (kind, points), self._stroke, self._pressed = self._stroke, None, None
+        with self.session.explaining():
+            if len(points) > 1:
+                self.session.work.draw(kind, *zip(*points, strict=True))
+        return self.session.redraw()
 
 
 def _draw_pixels(canvas: Canvas, rect: QRectF, pixels: NDArray[np.uint32], form: QImage.Format) -> None:

@@ -9,17 +9,26 @@ from phonbench.analysis.burst import rules, tubes
 from phonbench.analysis.formants.states import HMM_STEP_S, STATES_HZ
 from phonbench.analysis.spectra import LEVEL_REFERENCE, Spectrum
 from phonbench.records import SAME_TOKEN_S, Floats, Span
+from phonbench.report.colours import FORMANT_COLOURS, LPC_COLOUR
+from phonbench.study.editor import Editor
+from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, MarkKind
 from phonbench.study.results import Request
-from phonbench.study.spectra import BurstView, CursorSpectra, burst_view, cursor_spectra
+from phonbench.study.spectra import BurstRequest, BurstView, CursorSpectra, burst_request, cursor_spectra
 from phonbench_app.bridge.session import Session
 from phonbench_app.views.plot import Canvas, Colour, Plot
-from phonbench_app.views.theme import FORMANT_COLOURS, LPC_COLOUR, translucent
+from phonbench_app.views.theme import translucent
 
 RANGE_DB = 80
 BURST_WITHIN_S = 0.2
 
 
+def cursor_request(editor: Editor) -> Request[CursorSpectra]:
+    return Request(cursor_spectra, (editor.audio, editor.timeline.cursor_s, editor.choices.lpc))
+
+
 class _SpectrumPlot(Plot):
+    sets: tuple[MarkKind, ...]  # the values that a click on it can set
+
     def __init__(self, session: Session) -> None:
         super().__init__(LEVEL_REFERENCE, "Frequency (Hz)")
         self.session = session
@@ -32,6 +41,28 @@ class _SpectrumPlot(Plot):
             self._basis = basis
             self.show_ranges((0, top_hz), (top_db - range_db, top_db))
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if editor := self.session.editor:
+            work, frequency_hz = self.session.work, min(max(self.data_at(event.position())[0], 0), self.x_range[1])
+            if work.slot and work.slot.kind in self.sets:
+                with self.session.explaining():
+                    work.click(None, frequency_hz, self.session.snap)
+            else:
+                editor.select(None)
+                editor.timeline.place_cursor(editor.timeline.cursor_s, frequency_hz)
+
+    mouseDoubleClickEvent = mousePressEvent  # two amplitudes may well be read from one peak
+
+    def draw_own(self, canvas: Canvas, time_s: float, spectrum: Spectrum) -> None:
+        """The judge's values at this time, and the frequency cursor."""
+        assert self.session.editor
+        for mark in self.session.editor.marks_in(Span(time_s, time_s).widened(0.001)):
+            if mark.kind in self.sets and mark.frequency_hz and mark.measurable:
+                level_db = float(np.interp(mark.frequency_hz, spectrum.frequencies_hz, spectrum.levels_db))
+                canvas.disc(mark.frequency_hz, level_db, 4.5, canvas.theme.paper, canvas.theme.colour_of(mark.kind))
+        if (cursor_hz := self.session.editor.timeline.cursor_hz) is not None:
+            canvas.uprights([cursor_hz], canvas.theme.cursor)
+
     def legend(self, canvas: Canvas, entries: dict[str, Colour]) -> None:
         right_px = canvas.rect.right()
         for text, colour in reversed(entries.items()):
@@ -39,6 +70,8 @@ class _SpectrumPlot(Plot):
 
 
 class CursorSpectrum(_SpectrumPlot):
+    sets = FORMANT_KINDS
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._spectra: CursorSpectra | None = None
@@ -50,11 +83,9 @@ class CursorSpectrum(_SpectrumPlot):
         if not editor:
             return
         time_s = editor.timeline.cursor_s
-        self._spectra = session.answers.fetch(
-            "spectra", {0: Request(cursor_spectra, (editor.audio, time_s, session.choices.lpc))}
-        ).get(0)
+        self._spectra = session.answers.fetch("spectra", {0: cursor_request(editor)}).get(0)
         blocks = editor.proposals.blocks(Span(time_s, time_s)) if "bands" in session.layers else []
-        found = session.answers.fetch("posteriors", {block: session.drawn_formants(block) for block in blocks})
+        found = session.answers.fetch("posteriors", {block: editor.drawn_formants(block) for block in blocks})
         regions, self._densities = next((regions for _, regions in found.values()), None), None
         if regions:
             self._densities = regions.densities[
@@ -67,6 +98,7 @@ class CursorSpectrum(_SpectrumPlot):
             editor.timeline.cursor_hz,
             session.top_hz,
             frozenset(session.layers),
+            id(editor.marks),
         )
         self.show_spectrum(basis, session.top_hz, self._spectra and self._spectra.dft, RANGE_DB)
 
@@ -85,30 +117,24 @@ class CursorSpectrum(_SpectrumPlot):
         for density, colour in zip([] if self._densities is None else self._densities, FORMANT_COLOURS, strict=False):
             heights_db = floor_db + 0.25 * RANGE_DB * density / density.max()
             canvas.between(STATES_HZ, np.full(len(STATES_HZ), floor_db), heights_db, translucent(colour, 0.65))
-        if (cursor_hz := self.session.editor.timeline.cursor_hz) is not None:
-            canvas.uprights([cursor_hz], colours.cursor)
+        self.draw_own(canvas, self.session.editor.timeline.cursor_s, self._spectra.averaged)
         self.legend(canvas, {name: colour for name, (_, colour) in curves.items()})
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if editor := self.session.editor:
-            editor.select(None)
-            frequency_hz = min(max(self.data_at(event.position())[0], 0), self.session.top_hz)
-            editor.timeline.place_cursor(editor.timeline.cursor_s, frequency_hz)
 
 
 class BurstSpectrum(_SpectrumPlot):
+    sets = BURST_KINDS[:3]
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.view: BurstView | None = None
         self.front_cm, self.tract_cm = 4.0, 16.0
 
-    def refresh(self) -> None:
-        """Show the judge's release nearest the cursor or, if there is none, the nearest automatic one."""
-        session, editor = self.session, self.session.editor
-        if not editor:
-            return
-        cursor_s = editor.timeline.cursor_s
-        near = Span(cursor_s, cursor_s).widened(BURST_WITHIN_S)
+    def _request(self, editor: Editor) -> BurstRequest | None:
+        """Of the token in hand, or else the judge's release nearest the cursor, or else the nearest automatic one."""
+        session, work, cursor_s = self.session, self.session.work, editor.timeline.cursor_s
+        near, anchor_s = Span(cursor_s, cursor_s).widened(BURST_WITHIN_S), work.anchor_s(wait=False)
+        if work.token and work.token.kind == "stop_release" and anchor_s and near.start_s < anchor_s < near.end_s:
+            return work.burst_view()
         blocks = editor.proposals.blocks(near) if "landmarks" in session.layers else []
         found = session.answers.fetch("releases", {block: editor.proposals.landmarks(block) for block in blocks})
         own_s = [mark.time_s for mark in editor.marks_in(near) if mark.kind == "stop_release"]
@@ -116,31 +142,45 @@ class BurstSpectrum(_SpectrumPlot):
         times_s = own_s + [
             t for t in proposed_s if near.start_s < t < near.end_s and all(abs(t - own) > SAME_TOKEN_S for own in own_s)
         ]
-        nearest = sorted(times_s, key=lambda time_s: abs(time_s - cursor_s))[:1]
-        requests = dict(enumerate(Request(burst_view, (editor.audio, t, session.choices.formants)) for t in nearest))
-        self.view = session.answers.fetch("burst", requests).get(0)
-        self.show_spectrum(
-            (id(self.view), self.front_cm, self.tract_cm), 8000, self.view and self.view.burst.spectrum, 70
+        method = None if session.blind else editor.proposals.formant_method
+        return (
+            burst_request(editor.audio, min(times_s, key=lambda t: abs(t - cursor_s)), None, method)
+            if times_s
+            else None
         )
+
+    def refresh(self) -> None:
+        if editor := self.session.editor:
+            request = self._request(editor)
+            self.view = self.session.answers.fetch("burst", {0: request} if request else {}).get(0)
+            basis = (id(self.view), id(editor.marks), editor.timeline.cursor_hz, self.front_cm, self.tract_cm)
+            self.show_spectrum(basis, 8000, self.view and self.view.spectrum, 70)
 
     def draw(self, canvas: Canvas) -> None:
         if not self.view:
             canvas.notice("Put the cursor near a stop release, or mark one with R.")
             return
-        burst, colours, bottom = self.view.burst, canvas.theme, canvas.rect.bottom()
-        canvas.shade(*burst.front_band_hz, translucent(colours.accent, 0.08))
-        spectrum, ends = burst.spectrum, (canvas.rect.top(), bottom - 29)
+        spectrum, burst, colours, bottom = self.view.spectrum, self.view.burst, canvas.theme, canvas.rect.bottom()
+        ends = (canvas.rect.top(), bottom - 29)
         canvas.between(spectrum.frequencies_hz, *self.view.limits_db, translucent(colours.faint, 0.25))
         canvas.uprights(
             tubes.back_cavity_resonances_hz(self.tract_cm - self.front_cm - 1), colours.faint, ends, dashed=True
         )
-        canvas.uprights(tubes.front_cavity_resonances_hz(self.front_cm), colours.cursor, ends, bold=True)
+        canvas.uprights(tubes.front_cavity_resonances_hz(self.front_cm), colours.accent, ends, bold=True)
         canvas.curve(spectrum.frequencies_hz, spectrum.levels_db, colours.ink)
         for row, (name, band_hz) in enumerate((("low", rules.LOW_BAND_HZ), ("high", rules.HIGH_BAND_HZ))):
-            ends = (bottom - 14 * (2 - row), bottom - 14 * (1 - row) - 1)
-            rect = canvas.shade(*band_hz, colours.rule, ends)
-            canvas.write(rect, f"{name} {burst.amplitude_db(band_hz):.0f} dB", colours.ink)
-        for peak in burst.counted_peaks():
-            chosen = peak == burst.front_cavity_resonance()
-            canvas.disc(peak.frequency_hz, peak.level_db, 5.5 if chosen else 3, colours.accent, None)
-        self.legend(canvas, {"○ counted": colours.accent, "│ front tube": colours.cursor, "┆ back tube": colours.faint})
+            rect = canvas.shade(*band_hz, colours.rule, (bottom - 14 * (2 - row), bottom - 14 * (1 - row) - 1))
+            canvas.write(rect, f"{name} {burst.amplitude_db(band_hz):.0f} dB" if burst else name, colours.ink)
+        if burst:
+            canvas.shade(*burst.front_band_hz, translucent(colours.accent, 0.08))
+            for peak in burst.counted_peaks():
+                canvas.disc(
+                    peak.frequency_hz,
+                    peak.level_db,
+                    5.5 if peak == burst.front_cavity_resonance() else 3,
+                    colours.accent,
+                    None,
+                )
+        self.draw_own(canvas, self.view.release_s, spectrum)
+        counted = {"○ counted": colours.accent} if burst else {}
+        self.legend(canvas, {**counted, "│ front tube": colours.accent, "┆ back tube": colours.faint})

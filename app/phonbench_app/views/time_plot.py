@@ -16,6 +16,7 @@ from phonbench_app.views.theme import translucent
 
 GRIP_PX, DRAG_FROM_PX, LANE_PX = 7, 4, 17
 IDLE_HINT = "Click or drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
+LEADING_HINT = "P snaps to a peak  ·  X cannot be measured  ·  , and . step through the values  ·  Esc frees the mouse"
 Value = TypeVar("Value")
 
 
@@ -33,7 +34,7 @@ class TimePlot(Plot):
         self.session = session
         self.hovered: Grip | None = None
         self._pressed: tuple[QPointF, Grip | None] | None = None
-        self._dragging = False
+        self._dragging = self._last_click_set_a_value = False
         self.setMouseTracking(True)
         session.changed.connect(self._refresh)
 
@@ -41,6 +42,14 @@ class TimePlot(Plot):
     def editor(self) -> Editor:
         assert self.session.editor
         return self.session.editor
+
+    @property
+    def pressed_at(self) -> QPointF | None:
+        return self._pressed[0] if self._pressed else None
+
+    @property
+    def holds_a_mark(self) -> bool:
+        return bool(self._pressed and self._pressed[1])
 
     def refresh(self) -> tuple[float, float]:
         """Fetch what is to be drawn, and give the vertical range."""
@@ -58,7 +67,7 @@ class TimePlot(Plot):
 
     def fetch_blocks(self, name: str, request: Callable[[Span], Request[Value]], wanted: bool) -> dict[Span, Value]:
         """Results for the blocks in view, in time order, with the blocks on either side made ready for a scroll."""
-        blocks, view = self.session.blocks_in_view() if wanted else [], self.editor.timeline.view
+        blocks, view = self.editor.blocks_in_view() if wanted else [], self.editor.timeline.view
         beside = self.editor.proposals.blocks(view.widened(min(view.duration_s, 2))) if blocks else []
         ahead = {block: request(block) for block in beside if block not in blocks}
         answers = self.session.answers.fetch(name, {block: request(block) for block in blocks}, ahead=ahead)
@@ -100,14 +109,22 @@ class TimePlot(Plot):
         if "session" in vars(self):
             self.session.redraw()
 
+    def sets_value(self, position: QPointF) -> bool:
+        """Whether a click here answers the token's value in hand."""
+        return False
+
     def _grip_at(self, position: QPointF) -> Grip | None:
         near = Span(*(self.data_at(position + QPointF(side * GRIP_PX, 0))[0] for side in (-1, 1)))
         within = [grip for grip in self.grips(position, near) if grip.distance_px <= GRIP_PX]
+        if self.sets_value(position):  # then only that kind of mark can get in a click's way
+            slot = self.session.work.slot
+            within = [grip for grip in within if slot and grip.mark.slot == slot.name]
         return min(within, key=lambda grip: (grip.proposed, grip.distance_px), default=None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.parentWidget().setFocus()
         if self.session.editor and event.button() == Qt.MouseButton.LeftButton:
+            self.session.labels.chosen = None
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.editor.timeline.extend_selection(self.data_at(event.position())[0])
             else:
@@ -140,11 +157,17 @@ class TimePlot(Plot):
         if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:
             return
         (start, grip), self._pressed, self.hovered = self._pressed, None, None
+        self._last_click_set_a_value = not self._dragging and self.sets_value(start)
         if self.editor.dragged:
             with self.session.explaining():
                 self.editor.put(self.editor.dragged)
+                self.session.work.take_up(self.editor.selected)
+        elif self._last_click_set_a_value:
+            with self.session.explaining():
+                self.session.work.click(self.data_at(start)[0], self.frequency_at(start), self.session.snap)
         elif not self._dragging and grip and not grip.proposed:
             self.editor.select(grip.mark)
+            self.session.work.take_up(grip.mark)
         elif not self._dragging:
             self.editor.select(None)
             self.click(start, grip)
@@ -153,12 +176,16 @@ class TimePlot(Plot):
     def click(self, position: QPointF, grip: Grip | None) -> None:
         time_s = grip.mark.time_s if grip else self.data_at(position)[0]
         self.editor.timeline.place_cursor(time_s, self.frequency_at(position))
+        self.session.work.follow()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self.session.editor or event.button() != Qt.MouseButton.LeftButton or self.editor.selected:
             return
+        if self.session.work.slot or self._last_click_set_a_value:
+            return
         with self.session.explaining():
             self.editor.add_at_cursor(self.session.kind)
+            self.session.work.follow(self.editor.selected)
 
     def _hover(self, grip: Grip | None) -> None:
         if grip or self.hovered:
@@ -166,12 +193,12 @@ class TimePlot(Plot):
         self.hovered, shapes = grip, Qt.CursorShape
         if grip is None:
             self.viewport().setCursor(shapes.CrossCursor)
-            self.session.hint.emit(IDLE_HINT)
+            self.session.hint.emit(LEADING_HINT if self.session.editor and self.session.work.slot else IDLE_HINT)
             return
         self.viewport().setCursor(shapes.SizeVerCursor if grip.mark.kind in FORMANT_KINDS else shapes.SizeHorCursor)
         name = title_of(grip.mark.kind)
         if grip.proposed:
-            self.session.hint.emit(f"Automatic {name}: drag to correct  ·  to accept, choose {name} above and press A")
+            self.session.hint.emit(f"Automatic {name}: drag to correct  ·  Space accepts all of the token's")
         else:
             self.session.hint.emit(
                 f"Your {name} ({grip.mark.origin}): drag to move  ·  click, then Alt+Backspace, to remove"

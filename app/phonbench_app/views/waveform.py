@@ -1,15 +1,20 @@
 """The waveform with its pulses, the overview of the whole recording, and F0."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
+from phonbench.analysis.methods import DEFAULT
 from phonbench.analysis.pulses.periods import f0_contour
 from phonbench.analysis.tiles import Tile, tiles_over, waveform_tile
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Span
+from phonbench.study.editor import Editor
 from phonbench.study.results import Request
+from phonbench.study.token_work import TokenWork
 from phonbench_app.bridge.session import Session
 from phonbench_app.bridge.workers import Urgency
 from phonbench_app.views.events import are_apart, draw_landmarks, draw_own, own_grips, proposal_grips
@@ -17,6 +22,7 @@ from phonbench_app.views.plot import Canvas, Colour
 from phonbench_app.views.theme import translucent
 from phonbench_app.views.tiled import Tiled
 from phonbench_app.views.time_plot import LANE_PX, Grip, TimePlot
+from phonbench_app.views.token_guides import token_landmarks
 
 HEADROOM = 1.3  # keeps the waveform out of the lane of handles
 
@@ -24,9 +30,7 @@ HEADROOM = 1.3  # keeps the waveform out of the lane of handles
 class Trace(Tiled[Floats]):
     def refresh(self, plot: TimePlot, span: Span) -> float:
         """Fetch the tiles, and give the largest excursion in the span."""
-        audio = plot.editor.audio
-        tiles = tiles_over(span, plot.area.width() * plot.devicePixelRatioF(), audio.rate_hz)
-        self.fetch(plot.session, tiles, lambda tile: Request(waveform_tile, (audio, tile)))
+        self.fetch(plot.session, _tiles(plot, plot.editor, span), partial(_request, plot.editor))
         peaks = [np.abs(columns[span.holds(_times_s(tile))]).max(initial=0) for tile, columns in self.pieces]
         return float(max([*peaks, 1e-6]))
 
@@ -42,6 +46,14 @@ class Trace(Tiled[Floats]):
                 canvas.uprights(times_s, colour, (canvas.y(high) - 0.4, canvas.y(low) + 0.4))
 
 
+def _tiles(plot: TimePlot, editor: Editor, span: Span) -> list[Tile]:
+    return tiles_over(span, plot.area.width() * plot.devicePixelRatioF(), editor.audio.rate_hz)
+
+
+def _request(editor: Editor, tile: Tile) -> Request[Floats]:
+    return Request(waveform_tile, (editor.audio, tile))
+
+
 def _times_s(tile: Tile) -> Floats:
     return (np.arange(tile.columns.start, tile.columns.stop) * tile.step + (tile.step - 1) / 2) / tile.rate_hz
 
@@ -54,7 +66,11 @@ def fetch_pulses(plot: TimePlot, layer: str) -> Floats:
 def fetch_landmarks(plot: TimePlot) -> list[Landmark]:
     blocks = plot.fetch_blocks("landmarks", plot.editor.proposals.landmarks, "landmarks" in plot.session.layers)
     view = plot.editor.timeline.view
-    return [mark for block in blocks.values() for mark in block if view.start_s <= mark.time_s <= view.end_s]
+    found = [mark for block in blocks.values() for mark in block if view.start_s <= mark.time_s <= view.end_s]
+    for own in token_landmarks(plot.session) if blocks and plot.editor.choices.landmarks == DEFAULT else ():
+        if not any(mark.kind == own.kind and abs(mark.time_s - own.time_s) < 0.001 for mark in found):
+            found.append(own)
+    return sorted(found, key=lambda mark: mark.time_s)
 
 
 class Waveform(TimePlot):
@@ -63,6 +79,18 @@ class Waveform(TimePlot):
         self.hide_left_values()
         self._trace, self._landmarks = Trace(session), list[Landmark]()
         self._pulses_s: Floats = np.empty(0)
+
+    def needs(self, work: TokenWork) -> Iterator[Request[Any]]:
+        """What it would take to draw another token."""
+        editor, layers = work.editor, self.session.layers
+        yield from (_request(editor, tile) for tile in _tiles(self, editor, editor.timeline.view))
+        for block in editor.blocks_in_view():
+            yield from [editor.proposals.pulses(block)] if {"pulses", "f0"} & layers else []
+            yield from [editor.proposals.landmarks(block)] if "landmarks" in layers else []
+
+    def sets_value(self, position: QPointF) -> bool:
+        work = self.session.work
+        return bool(work.slot and work.slot.is_time and work.is_near(self.data_at(position)[0]))
 
     def refresh(self) -> tuple[float, float]:
         view = self.editor.timeline.view
@@ -130,6 +158,9 @@ class Overview(TimePlot):
         self._basis: object = None
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
+    def needs(self, work: TokenWork) -> Iterator[Request[Any]]:
+        return (_request(work.editor, tile) for tile in _tiles(self, work.editor, work.editor.audio.span))
+
     def _refresh(self) -> None:
         if self.session.editor:
             peak = self._trace.refresh(self, self.editor.audio.span)
@@ -138,6 +169,7 @@ class Overview(TimePlot):
                 self.editor.study.tokens(self.editor.recording),
                 [tile for tile, _ in self._trace.pieces],
                 peak,
+                self.session.blind,
             )
             if basis != self._basis:
                 self._basis = basis
@@ -149,7 +181,8 @@ class Overview(TimePlot):
             self._trace.draw(canvas, canvas.theme.faint)
             canvas.shade(*view, translucent(accent, 0.2))
             canvas.uprights(view, accent, bold=True)
-            tokens_s = [token.time_s or 0 for token in self.editor.study.tokens(self.editor.recording)]
+            # A token's time may be the detector's.
+            tokens_s = [] if self.session.blind else [token.time_s or 0 for token in self.editor.sheet.tokens]
             canvas.uprights(tokens_s, canvas.theme.landmark, (canvas.rect.top(), canvas.rect.top() + 6), bold=True)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

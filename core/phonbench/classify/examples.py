@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from phonbench.analysis import methods as analyses
 from phonbench.analysis.measures.located import NOT_APPLICABLE, Located, Missing, Surroundings, locate, search_span
-from phonbench.analysis.measures.rows import _stretches
+from phonbench.analysis.measures.rows import stretches
 from phonbench.audio import Recording
 from phonbench.classify.cases import HIDDEN, Features, Marks
 from phonbench.classify.methods import ALL_KINDS, Method, named
@@ -99,7 +99,7 @@ def located_tokens(
             spans[index] = search_span(token, audio)
         except Missing as reason:
             yield index, reason
-    for stretch, members in _stretches(spans):
+    for stretch, members in stretches(spans):
         around, found = Surroundings(audio, stretch, analyses.FORMANTS[analyses.DEFAULT]), {}
         for index in members:
             try:

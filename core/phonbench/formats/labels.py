@@ -39,7 +39,7 @@ def labels_beside(recording: Path) -> Path | None:
 def _may_hold_phones(path: Path) -> bool:
     """A .lab file is often a bare transcript, and an ELAN file has utterances more often than phones."""
     try:
-        return path.suffix.lower() not in (".lab", ".eaf") or bool(_named_phones(read_tiers(path, 0)))
+        return path.suffix.lower() not in (".lab", ".eaf") or bool(named_phones(read_tiers(path, 0)))
     except InputError:
         return True  # so that whoever reads it says what is wrong
 
@@ -47,11 +47,11 @@ def _may_hold_phones(path: Path) -> bool:
 def read_phone_tiers(path: Path, rate_hz: int) -> list[Tier]:
     """The tiers of phones: one for each speaker, where the aligner knew of several."""
     tiers = [tier for tier in read_tiers(path, rate_hz) if not tier.holds_points]
-    if not (named := _named_phones(tiers)) and len(tiers) != 1:
+    if not (named := named_phones(tiers)) and len(tiers) != 1:
         names = ", ".join(repr(tier.name) for tier in tiers) or "none"
         raise InputError(f"{path}: no interval tier is named 'phones' (it has {names})")
     return named or tiers
 
 
-def _named_phones(tiers: list[Tier]) -> list[Tier]:
+def named_phones(tiers: list[Tier]) -> list[Tier]:
     return [tier for tier in tiers if _PHONE_TIER.search(tier.name.strip())]

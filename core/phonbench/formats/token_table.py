@@ -35,7 +35,7 @@ def token_of(row: Mapping[str, Any], path: Path | str, wanted: Collection[TokenK
     kind = "_".join((row.get("kind") or "").lower().replace("-", " ").split())
     if kind and kind not in TOKEN_KINDS:
         raise InputError(f"{path}: token {row['id']!r} is of kind {kind!r}; use one of {', '.join(TOKEN_KINDS)}")
-    labels = {name: row.get(name) or "" for name in ("consonant", "context", "speaker", "sex")}
+    labels: dict[str, Any] = {name: row.get(name) or "" for name in ("consonant", "context", "speaker", "sex")}
     kind_known = cast(TokenKind, kind) or _kind_implied(labels["consonant"], wanted)
     return Token(row["id"], kind_known, row.get("time_s"), row.get("start_s"), row.get("end_s"), **labels)
 

@@ -1,7 +1,7 @@
 """Writing changes to disk in the background, and never giving up on one."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from typing import Any
 
 DELAY_S, RETRY_S = 0.1, 2.0
@@ -24,7 +24,7 @@ class Autosave:
 
     def add(self, file: Hashable, writer: Writer, alteration: Alteration) -> None:
         with self._guard:
-            _, alterations = self._pending.get(file, (writer, []))
+            _, alterations = self._pending.pop(file, (writer, []))
             self._pending[file] = writer, [*alterations, alteration]
             self._schedule(DELAY_S)
 
@@ -40,13 +40,21 @@ class Autosave:
             with self._guard:
                 if self._timer:
                     self._timer.cancel()
-                self._timer, batch = None, dict(self._pending)
-            problems = [problem for file, work in batch.items() if (problem := self._write(file, *work))]
+                self._timer = None
+            problems: dict[Hashable, str] = {}
+            while waiting := self._latest(problems):
+                if problem := self._write(waiting[0], *waiting[1]):
+                    problems[waiting[0]] = problem
             with self._guard:
-                self.problem = problems[0] if problems else None
+                self.problem = next(iter(problems.values()), None)
                 if problems:
                     self._schedule(RETRY_S)
             return not problems
+
+    def _latest(self, failed: Container[Hashable]) -> tuple[Hashable, tuple[Writer, list[Alteration]]] | None:
+        """The newest first, so that a mark never waits behind the tokens of thousands of recordings."""
+        with self._guard:
+            return next((item for item in reversed(self._pending.items()) if item[0] not in failed), None)
 
     def _write(self, file: Hashable, writer: Writer, alterations: list[Alteration]) -> str | None:
         def alter(content: Any) -> None:
@@ -58,7 +66,9 @@ class Autosave:
         except Exception as error:  # whatever the cause, the edits are kept and the user is told
             return str(error)
         with self._guard:
-            writer, latest = self._pending.pop(file)
+            writer, latest = self._pending[file]
             if since := latest[len(alterations) :]:
                 self._pending[file] = writer, since
+            else:
+                del self._pending[file]
         return None

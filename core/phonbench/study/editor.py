@@ -3,28 +3,34 @@
 import math
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace as replace_field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
+from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.pulses.periods import filled_in, snapped_s
 from phonbench.audio.files import FileRecording
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
-from phonbench.records import SAME_TOKEN_S, TOKEN_KINDS, Pin, Span, Token, token_id
-from phonbench.study.marks import FORMANT_KINDS, Edit, Mark, MarkKind, Origin, Subject, between, subject_of, title_of
-from phonbench.study.results import Choices, Proposals, Results
-from phonbench.study.study import Study
+from phonbench.records import Pin, Span
+from phonbench.study.edits import Edit, Item
+from phonbench.study.marking import TOKEN_REACH_S, Marking
+from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, Mark, MarkKind, Origin, between, subject_of, title_of
+from phonbench.study.pooling import ADJUDICATED
+from phonbench.study.results import PINS_MATTER_WITHIN_S, Choices, Proposals, Request, Results
+from phonbench.study.sheets import Sheet, Sheets
+from phonbench.study.spectra import described_settings
+from phonbench.study.study import Step, Study
 from phonbench.study.timeline import Timeline
 
-# A new mark this close to one of its kind replaces it.
-SAME_MARK_S: dict[Subject, float] = {"formants": 0.0025, "pulses": 0.0005, "landmarks": 0.01}
-TOKEN_REACH_S = 0.15
+if TYPE_CHECKING:
+    from phonbench.analysis.formants.regions import Regions
+
 LOWEST_FORMANT_HZ = 50.0
-ACCEPTED_STEP_S, LONGEST_ACCEPTED_S = 0.01, 30.0
+PINS_WITHIN_S, WIDEST_ANALYSIS_S = 3.0, 30.0
+ACCEPTED_STEP_S = 0.01
 
 
 class Editor:
@@ -36,21 +42,47 @@ class Editor:
         judge: str,
         *,
         changed: Callable[[], None] = lambda: None,
-        may_edit: Callable[[], bool] = lambda: True,
+        check_may_edit: Callable[[], None] = lambda: None,
     ) -> None:
         self.study, self.recording, self.audio, self.judge = study, recording, audio, judge
         self.timeline, self.results, self.choices = Timeline(audio.duration_s, changed), Results(), Choices()
         self.selected_id: str | None = None
         self.dragged: Mark | None = None  # drawn and pinned like a mark, but not one until it is dropped
-        self._changed, self._may_edit = changed, may_edit
+        self._proposals: tuple[Choices, Proposals] | None = None
+        self.sheets = Sheets(study)
+        self.blind, self.retracking, self.top_hz = False, True, 5000.0
+        self.changed, self._check_may_edit = changed, check_may_edit
 
     @property
     def proposals(self) -> Proposals:
-        return Proposals.of(self.study, self.recording, self.audio, self.choices)
+        if self._proposals is None or self._proposals[0] is not self.choices:
+            self._proposals = self.choices, Proposals.of(self.study, self.recording, self.audio, self.choices)
+        return self._proposals[1]
+
+    def forget_methods(self) -> None:
+        """A method may have been imported or fitted anew."""
+        self._proposals = None
+
+    def blocks_in_view(self) -> list[Span]:
+        """The blocks to analyse, from the middle of the view outward; none if the view is too wide."""
+        if (view := self.timeline.view).duration_s > WIDEST_ANALYSIS_S:
+            return []
+        return sorted(self.proposals.blocks(view), key=lambda block: abs(sum(block) - sum(view)))
+
+    def drawn_formants(self, block: Span) -> Request[tuple[FormantTrack, "Regions | None"]]:
+        return self.proposals.drawn_formants(block, self.pins(block.widened(PINS_MATTER_WITHIN_S)))
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.sheets.of(self.recording, self.judge)
+
+    @property
+    def may_see_roots(self) -> bool:
+        return not self.blind or self.study.protocol.roots_when_blind
 
     @property
     def marks(self) -> list[Mark]:
-        return self.study.marks(self.recording).get(self.judge, [])
+        return self.study.marks_file(self.recording, self.judge).marks
 
     @property
     def selected(self) -> Mark | None:
@@ -61,25 +93,29 @@ class Editor:
         marks = between(self.marks, span)
         return [mark for mark in marks if mark.id != self.dragged.id] + [self.dragged] if self.dragged else marks
 
-    def pins(self, span: Span) -> list[Pin]:
+    def pinning(self, span: Span) -> list[Mark]:
         """The formant points that the judge put somewhere, as opposed to those only accepted."""
-        return [
-            Pin(FORMANT_KINDS.index(mark.kind) + 1, mark.time_s, mark.frequency_hz)
-            for mark in sorted(self.marks_in(span), key=lambda mark: mark.time_s)
-            if mark.frequency_hz and mark.measurable and mark.origin not in ("accepted", "retracked")
-        ]
+        points = (mark for mark in self.marks_in(span) if mark.kind in FORMANT_KINDS and mark.measurable)
+        return [mark for mark in points if self.retracking and mark.origin not in ("accepted", "retracked")]
 
-    def note_seen(self, subjects: Iterable[Subject]) -> None:
-        self.study.note_seen(self.recording, self.judge, subjects)
+    def pins(self, span: Span) -> list[Pin]:
+        marks = sorted(self.pinning(span), key=lambda mark: mark.time_s)
+        return [Pin(FORMANT_KINDS.index(mark.kind) + 1, mark.time_s, mark.value) for mark in marks]
+
+    def note_seen(self, span: Span) -> None:
+        self.study.note_seen(self.recording, self.judge, span)
 
     def select(self, mark: Mark | None) -> None:
         self.selected_id = mark.id if mark else None
         if mark:
             self.timeline.place_cursor(mark.time_s, mark.frequency_hz)
-        self._changed()
+        self.changed()
 
     def select_next(self, direction: Literal[-1, 1]) -> None:
-        marks, cursor_s = self.marks[::direction], self.timeline.cursor_s
+        marks, cursor_s = (
+            [m for m in self.marks if m.kind not in BURST_KINDS or m is self.selected][::direction],
+            self.timeline.cursor_s,
+        )
         if (selected := self.selected) is not None:
             onward = marks[marks.index(selected) + 1 :]
         else:
@@ -87,66 +123,76 @@ class Editor:
         if onward:
             self.select(onward[0])
 
-    def token_at_cursor(self) -> Token | None:
-        return self._token_near(self.timeline.cursor_s, TOKEN_REACH_S)
-
-    def go_to_token(self, direction: Literal[-1, 1]) -> None:
-        times_s = [token.time_s or 0.0 for token in self.study.tokens(self.recording)[::direction]]
-        if not (onward_s := [t for t in times_s if direction * (t - self.timeline.cursor_s) > 1e-4]):
-            raise InputError(
-                "There are no more tokens that way." if times_s else "Ctrl+F finds this recording's tokens."
-            )
-        self.select(None)
-        self.timeline.frame(onward_s[0])
-
     def new_mark(
-        self, kind: MarkKind, time_s: float, frequency_hz: float | None = None, origin: Origin | None = None
+        self,
+        kind: MarkKind,
+        time_s: float,
+        frequency_hz: float | None = None,
+        origin: Origin | None = None,
+        **values: Any,
     ) -> Mark:
-        subject = subject_of(kind)
-        origin = origin or ("assisted" if subject in self.study.seen(self.recording, self.judge) else "blind")
+        """It is blind only for now: putting it where the judge has seen results makes it assisted."""
+        origin = "adjudicated" if self.judge == ADJUDICATED else origin or ("blind" if self.blind else "assisted")
+        if subject_of(kind) not in ("formants", "burst"):
+            frequency_hz = None
         return Mark(
             uuid.uuid4().hex[:12],
             kind,
             round(self.timeline.inside(time_s), 6),
             origin,
-            round(max(frequency_hz or 0, LOWEST_FORMANT_HZ), 1) if subject == "formants" else None,
-            method=None if origin == "blind" else self.choices.method_of(subject),
-            made_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            None if frequency_hz is None else round(max(frequency_hz, LOWEST_FORMANT_HZ), 1),
+            method=None if self.blind else self.choices.method_of(subject_of(kind)),
+            settings=described_settings(kind, self.top_hz, self.choices.lpc if self.may_see_roots else None),
+            made_at=now(),
+            **values,
         )
 
     def moved(self, mark: Mark, time_s: float, frequency_hz: float | None = None) -> Mark:
+        """A formant that answers a slot stays at the slot's time."""
         from_proposal = mark.origin in ("adjusted", "snapped", "retracked", "accepted")
+        time_s = mark.time_s if mark.slot and mark.frequency_hz else time_s
         fresh = self.new_mark(
             mark.kind, time_s, frequency_hz or mark.frequency_hz, "adjusted" if from_proposal else None
         )
-        return replace(fresh, id=mark.id)
+        return replace(fresh, id=mark.id, token=mark.token, slot=mark.slot, anchor_s=mark.anchor_s)
+
+    def nudge(self, later_s: float, higher_hz: float) -> None:
+        """Move the selected mark or, if it cannot move that way, the cursor."""
+        mark, timeline = self.selected, self.timeline
+        free = mark and mark.kind not in BURST_KINDS and mark.measurable
+        if mark and free and (mark.frequency_hz if higher_hz else not (mark.slot and mark.frequency_hz)):
+            return self.put(
+                self.moved(mark, mark.time_s + later_s, mark.frequency_hz and mark.frequency_hz + higher_hz)
+            )
+        frequency_hz = timeline.cursor_hz if not higher_hz else max((timeline.cursor_hz or 1000) + higher_hz, 0)
+        return timeline.place_cursor(timeline.cursor_s + later_s, frequency_hz)
 
     def drag(self, mark: Mark | None) -> None:
         self.dragged = mark
-        self._changed()
+        self.changed()
 
     def put(self, mark: Mark) -> None:
         """Add a mark, or put it in place of the one with its id or its position."""
         self.dragged = None
-        nearby = between(self.marks, Span(mark.time_s, mark.time_s).widened(SAME_MARK_S[subject_of(mark.kind)]))
-        same_id = [old for old in self.marks if old.id == mark.id]
-        replaced = same_id + [old for old in nearby if old.kind == mark.kind and old.id != mark.id]
-        for old in replaced[:1]:
-            mark = replace(mark, first_blind=old.first_blind or (old if old.origin == "blind" else None))
-        self._edit(f"{'move' if same_id else 'add'} {title_of(mark.kind)}", replaced, [mark])
-        self.select(mark)
+        verb = "move" if any(old.id == mark.id for old in self.marks) else "add"
+        self.select(self.commit(f"{verb} {title_of(mark.kind)}", [mark])[0])
 
-    def undo(self) -> None:
-        self._check_own(self.study.undoable)
+    def undo(self) -> Step:
+        """Both give the step that they took, if any."""
+        step = self._own(self.study.undoable)
         self.study.undo()
+        return step
 
-    def redo(self) -> None:
-        self._check_own(self.study.redoable)
+    def redo(self) -> Step:
+        step = self._own(self.study.redoable)
         self.study.redo()
+        return step
 
-    def _check_own(self, history: Sequence[Edit]) -> None:
-        if history and history[-1].judge != self.judge:
-            raise InputError(f"That edit was {history[-1].judge}'s. Only that judge can undo or redo it.")
+    def _own(self, history: Sequence[Step]) -> Step:
+        step = history[-1] if history else ()
+        if step and step[0].judge != self.judge and not step[0].title.startswith(("merge", "import")):
+            raise InputError(f"That edit was {step[0].judge}'s. Only that judge can undo or redo it.")
+        return step
 
     def add_at_cursor(self, kind: MarkKind) -> None:
         if kind in FORMANT_KINDS and self.timeline.cursor_hz is None:
@@ -159,12 +205,15 @@ class Editor:
         doomed = [mark for mark in between(self.marks, selection) if mark.kind in kinds] if selection else []
         if not (doomed := doomed or ([selected] if selected and not selection else [])):
             raise InputError("Select a mark to remove, or a stretch with marks of the kind chosen in the toolbar.")
-        self._edit(f"remove {title_of(doomed[0].kind)}", doomed, [])
+        self.commit(f"remove {title_of(doomed[0].kind)}", [], doomed)
 
     def toggle_measurable(self) -> None:
         if (mark := self.selected) is None:
             raise InputError("Select the mark that cannot be measured.")
-        self.put(replace(mark, measurable=not mark.measurable))
+        if mark.slot and not mark.measurable:
+            raise InputError("Set a value in its place, or remove it.")
+        fresh = self.new_mark("pulse", 0)
+        self.put(replace(mark, measurable=not mark.measurable, origin=fresh.origin, made_at=fresh.made_at))
 
     def snap(self, to: Literal["peak", "zero crossing"]) -> None:
         """Move the selected pulse or landmark, or else the selection's edges or the cursor, on the waveform."""
@@ -176,13 +225,14 @@ class Editor:
         else:
             timeline.place_cursor(snapped_s(self.audio, timeline.cursor_s, to))
 
-    def accept(self, kinds: Sequence[MarkKind], *, pinned: bool = True) -> None:
+    def accept(self, kinds: Sequence[MarkKind]) -> None:
         """Take the proposals in the selection, or else the one nearest the cursor, where the judge has no mark yet."""
+        self._check_sighted()
         selection, cursor_s = self.timeline.selection, self.timeline.cursor_s
         span = selection or Span(cursor_s, cursor_s).widened(TOKEN_REACH_S)
-        if span.duration_s > LONGEST_ACCEPTED_S:
+        if span.duration_s > WIDEST_ANALYSIS_S:
             raise InputError(
-                f"Proposals can be accepted {LONGEST_ACCEPTED_S:.0f} s at a time, which is as much as can be seen."
+                f"Proposals can be accepted {WIDEST_ANALYSIS_S:.0f} s at a time, which is as much as can be seen."
             )
         accepted = []
         for kind in kinds:
@@ -196,21 +246,22 @@ class Editor:
                 times_s = np.array([cursor_s] if kind in FORMANT_KINDS else nearest_s)
             own_s = np.array([mark.time_s for mark in between(self.marks, span.widened(0.05)) if mark.kind == kind])
             free_s = times_s[span.holds(times_s) & (match_events(times_s, own_s, tolerance_s) < 0)]
-            pins = self.pins(span.widened(3)) if pinned and kind in FORMANT_KINDS else []
-            accepted += [mark for time_s in free_s.tolist() if (mark := self._accepted(kind, time_s, pins))]
+            accepted += [mark for time_s in free_s.tolist() if (mark := self.accepted(kind, time_s))]
         if not accepted:
             raise InputError("There are no proposals of that kind left to accept here.")
-        self._edit("accept proposals", [], accepted)
+        self.commit("accept proposals", accepted)
 
-    def _accepted(self, kind: MarkKind, time_s: float, pins: Sequence[Pin]) -> Mark | None:
+    def accepted(self, kind: MarkKind, time_s: float) -> Mark | None:
         if kind not in FORMANT_KINDS:
             return self.new_mark(kind, time_s, origin="accepted")
+        pins = self.pins(Span(time_s, time_s).widened(PINS_WITHIN_S))
         plain_hz, value_hz = (self.proposals.formant_at(self.results, kind, time_s, used)[0] for used in ((), pins))
         origin: Origin = "retracked" if abs(value_hz - plain_hz) >= 1 else "accepted"
         return None if math.isnan(value_hz) else self.new_mark(kind, time_s, value_hz, origin)
 
     def fill_in_pulses(self) -> None:
         """Between the judge's pulses on either side of the cursor, or the selected pulse and the one before it."""
+        self._check_sighted()
         times_s = np.array([mark.time_s for mark in self.marks if mark.kind == "pulse"])
         after = int(np.searchsorted(times_s, self.timeline.cursor_s - 1e-6))
         if not 0 < after < len(times_s) or times_s[after] - times_s[after - 1] > 2:
@@ -219,45 +270,28 @@ class Editor:
         automatic_s = self.proposals.events_s(self.results, "pulse", self.proposals.blocks(gap.widened(0.05)))
         if not len(between_s := filled_in(gap.start_s, gap.end_s, automatic_s)):
             raise InputError("No voiced period is missing between those two pulses.")
-        self._edit("fill in pulses", [], [self.new_mark("pulse", t, origin="adjusted") for t in between_s.tolist()])
+        self.commit("fill in pulses", [self.new_mark("pulse", t, origin="adjusted") for t in between_s.tolist()])
 
-    def add_tokens(self, tokens: Iterable[Token]) -> None:
-        """Add those that the recording does not have yet."""
-        known = self.study.tokens(self.recording)
+    def _check_sighted(self) -> None:
+        if self.blind:
+            raise InputError("That rests on automatic results, which blind mode hides.")
 
-        def is_known(token: Token) -> bool:
-            return any(map(token.covers, between(known, Span(token.time_s or 0, token.time_s or 0).widened(0.5))))
+    def commit(self, title: str, added: Sequence[Mark], removed: Sequence[Mark] = ()) -> list[Mark]:
+        """Add and remove marks as one step. Gives the added ones as they are kept."""
+        marking = Marking(self.study, self.recording, self.judge, self.sheet)
+        marking.remove(removed)
+        kept = [marking.add(mark) for mark in added]
+        self._do(marking.edit(title))
+        return kept
 
-        if fresh := [token for token in tokens if not is_known(token)]:
-            self._do(Edit("add tokens", self.recording, self.judge, added=tuple(fresh)))
-
-    def _token_near(self, time_s: float, reach_s: float, kind: str | None = None) -> Token | None:
-        near = between(self.study.tokens(self.recording), Span(time_s, time_s).widened(reach_s))
-        fitting = [token for token in near if kind in (None, token.kind)]
-        return min(fitting, key=lambda token: abs((token.time_s or 0.0) - time_s), default=None)
-
-    def _edit(self, title: str, removed: Sequence[Mark], added: Sequence[Mark]) -> None:
-        """A release or closure is a token, so marking one where there is none adds it, and it goes with its mark."""
-        tokens = {token.id: token for token in self.study.tokens(self.recording)}
-        going = {mark.id for mark in removed}
-        made = [tokens[m.token] for m in removed if m.token in tokens and tokens[m.token].marked_by == self.judge]
-        if made:
-            in_use = {m.token for own in self.study.marks(self.recording).values() for m in own if m.id not in going}
-            made = [token for token in made if token.id not in in_use]
-        items: list[Mark | Token] = []
-        for mark in added:
-            is_token = mark.kind in TOKEN_KINDS
-            reach_s, kind = (SAME_TOKEN_S, mark.kind) if is_token else (TOKEN_REACH_S, None)
-            token = self._token_near(mark.time_s, reach_s, kind)
-            if token in made:
-                made.remove(token)
-            elif token is None and mark.kind in TOKEN_KINDS:
-                token = Token(token_id(self.recording, mark.time_s, mark.kind), mark.kind, mark.time_s)
-                items.append(replace_field(token, marked_by=self.judge))
-            items.append(replace(mark, token=token.id if token else None))
-        self._do(Edit(title, self.recording, self.judge, (*removed, *made), tuple(items)))
+    def change(self, title: str, removed: Iterable[Item], added: Iterable[Item]) -> None:
+        self._do(Edit(title, self.recording, self.judge, tuple(removed), tuple(added)))
 
     def _do(self, edit: Edit) -> None:
-        if not self._may_edit():
-            raise InputError("Nothing was changed, because there is nowhere to save it.")
-        self.study.do(edit)
+        if edit.removed or edit.added:
+            self._check_may_edit()
+            self.study.do(edit)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

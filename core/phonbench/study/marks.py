@@ -1,4 +1,4 @@
-"""What a judge marked, and the edits that change it."""
+"""What a judge marked."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -16,10 +16,11 @@ FORMANT_KINDS: tuple[FormantKind, ...] = ("f1", "f2", "f3")
 BURST_KINDS: tuple[BurstKind, ...] = ("front_cavity", "low_amplitude", "high_amplitude", "diffuseness")
 FREE_KINDS: tuple[MarkKind, ...] = (*LANDMARK_KINDS, "pulse", *FORMANT_KINDS)  # those that need no token
 MARK_KINDS: tuple[MarkKind, ...] = (*FREE_KINDS, *BURST_KINDS)
+AGAIN = " (again)"
 Subject = Literal["landmarks", "pulses", "formants", "burst"]
 
 Origin = Literal[
-    "blind",  # the judge had never been shown proposals of this subject at this place
+    "blind",  # in blind mode, where the judge had never been shown an automatic result or another judge
     "assisted",  # placed freely, but with proposals shown then or earlier
     "adjusted",  # dragged from a proposal, or filled in at the proposals' pace
     "snapped",  # to an LPC root
@@ -77,23 +78,15 @@ def title_of(kind: str) -> str:
     return kind.upper() if kind in FORMANT_KINDS else kind.replace("_", " ")
 
 
-Item = TypeVar("Item", Mark, Token)
+def first_sitting(judge: str) -> str:
+    """A judge who marks tokens a second time does so under a name of its own."""
+    return judge.removesuffix(AGAIN)
 
 
-def between(items: Sequence[Item], span: Span) -> list[Item]:
+Timed = TypeVar("Timed", Mark, Token)
+
+
+def between(items: Sequence[Timed], span: Span) -> list[Timed]:
     """Those of some marks or tokens in time order that lie in a span, both ends included."""
     first = bisect_left(items, span.start_s, key=lambda item: item.time_s or 0.0)
     return list(items[first : bisect_right(items, span.end_s, first, key=lambda item: item.time_s or 0.0)])
-
-
-class Edit(msgspec.Struct, frozen=True):
-    """One undoable change to one recording. To change a mark or token is to remove it and add it with the same id."""
-
-    title: str
-    recording: str
-    judge: str
-    removed: tuple[Mark | Token, ...] = ()
-    added: tuple[Mark | Token, ...] = ()
-
-    def inverse(self) -> "Edit":
-        return msgspec.structs.replace(self, removed=self.added, added=self.removed)

@@ -1,54 +1,44 @@
-"""A study's files on disk. docs/formats.md describes them."""
+"""A study's files on disk: where each lies, and how it is read and replaced."""
 
+import os
+import time
 from collections.abc import Callable
+from copy import copy
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import msgspec
 
 from phonbench.errors import InputError
 from phonbench.formats.files import read_bytes, replacing
-from phonbench.records import Token
-from phonbench.study.marks import Edit, Item, Mark, Subject
+from phonbench.study.documents import FORMAT, Desk, MarksFile, RecordingFile, StudyFile, Versioned
+from phonbench.study.edits import in_order
 from phonbench.study.places import STUDY_FILE, store_of
 
-FORMAT = 1
 LOCK_WAIT_S = 10
+DESK_FILE = "desk.json"  # no recording's file has this name, since a recording has an ending of its own
+Content = TypeVar("Content")
+Document = TypeVar("Document", bound=Versioned)
+_encode = msgspec.json.Encoder(enc_hook=float).encode  # a numpy number is written as the plain one that it stands for
 
 
-class Versioned(msgspec.Struct):
-    format: int
+class Damaged(InputError):
+    pass
 
 
-class RecordingFile(Versioned, forbid_unknown_fields=True):
-    """What all judges share."""
-
-    recording: str
-    channel: int = 1
-    tokens: list[Token] = []
-
-    def apply(self, edit: Edit) -> None:
-        self.tokens = _edited(self.tokens, Token, edit)
+def read_versioned(path: Path, kind: type[Content], newest_format: int) -> Content:
+    """A JSON file of ours that has a `format`."""
+    return _decode(path, read_bytes(path), kind, newest_format)
 
 
-class MarksFile(Versioned, forbid_unknown_fields=True):
-    recording: str
-    judge: str
-    seen: list[Subject] = []  # the subjects whose proposals this judge has been shown
-    marks: list[Mark] = []
-
-    def apply(self, edit: Edit) -> None:
-        self.marks = _edited(self.marks, Mark, edit)
-
-
-File = TypeVar("File", RecordingFile, MarksFile)
-
-
-def _edited(items: list[Item], kind: type[Item], edit: Edit) -> list[Item]:
-    added: list[Item] = [item for item in edit.added if isinstance(item, kind)]
-    gone = {item.id for item in (*edit.removed, *added) if isinstance(item, kind)}
-    return sorted([item for item in items if item.id not in gone] + added, key=lambda item: (item.time_s or 0, item.id))
+def _decode(path: Path, data: bytes, kind: type[Content], newest_format: int) -> Content:
+    try:
+        if msgspec.json.decode(data, type=Versioned).format > newest_format:
+            raise InputError(f"{path}: written by a newer Phonbench; it is left as it is")
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Damaged(f"{path}: damaged ({error}); it is left as it is") from error
 
 
 def _folder_name(judge: str) -> str:
@@ -58,60 +48,110 @@ def _folder_name(judge: str) -> str:
 
 
 class Store:
-    """The files of the study in one folder. Nothing is written until something changes."""
+    """The files of the study in one folder, which name recordings by their path from there.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, store_of(folder)
+    A file is given as a blank document and its place. Nothing is written until something changes.
+    """
 
-    def _relative(self, recording: Path) -> str:
-        return recording.relative_to(self.folder).as_posix()
+    def __init__(self, folder: Path, notice: Callable[[str], object] = lambda message: None) -> None:
+        self.folder, self.path, self._notice = folder, store_of(folder), notice
+        self._last_written: tuple[bytes, Any] = b"", None
 
-    def _path_of(self, file: RecordingFile | MarksFile) -> Path:
-        owner = Path("judges", _folder_name(file.judge)) if isinstance(file, MarksFile) else Path("recordings")
-        return self.path / owner / f"{file.recording}.json"
+    def settings(self) -> tuple[StudyFile, str]:
+        return StudyFile(FORMAT), STUDY_FILE
+
+    def desk(self, judge: str) -> tuple[Desk, str]:
+        return Desk(FORMAT), f"judges/{_folder_name(judge)}/{DESK_FILE}"
+
+    def shared(self, recording: str) -> tuple[RecordingFile, str]:
+        return RecordingFile(FORMAT, recording), f"recordings/{recording}.json"
+
+    def marks(self, recording: str, judge: str) -> tuple[MarksFile, str]:
+        return MarksFile(FORMAT, recording, judge), f"judges/{_folder_name(judge)}/{recording}.json"
 
     def judges(self) -> list[str]:
-        return sorted(unquote(path.name) for path in self.path.glob("judges/*") if path.is_dir())
+        folder = self.path / "judges"
+        return sorted(unquote(entry.name) for entry in os.scandir(folder) if entry.is_dir()) if folder.is_dir() else []
 
-    def shared(self, recording: Path) -> RecordingFile:
-        return self._read(RecordingFile(FORMAT, self._relative(recording)))
+    def recordings(self) -> set[str]:
+        """Those that have a file here, whether or not they still exist."""
+        names: set[str] = set()
+        for top in (self.path / "recordings", *(self.path / "judges" / _folder_name(j) for j in self.judges())):
+            for folder, _, files in os.walk(top):
+                within = Path(folder).relative_to(top).as_posix()
+                kept = [name[:-5] for name in files if name.endswith(".json") and name != DESK_FILE and name[0] != "."]
+                names.update(kept if within == "." else (f"{within}/{name}" for name in kept))
+        return names
 
-    def marks(self, recording: Path, judge: str) -> MarksFile:
-        return self._read(MarksFile(FORMAT, self._relative(recording), judge))
-
-    def _read(self, blank: File) -> File:
-        path = self._path_of(blank)
-        if not path.exists():
+    def read(self, blank: Document, place: str) -> Document:
+        if not os.path.exists(f"{self.path}/{place}"):  # noqa: PTH110 - a Path costs more than the lookup
             return blank
-        data = read_bytes(path)
+        path = self.path / place
         try:
-            if msgspec.json.decode(data, type=Versioned).format > FORMAT:
-                raise InputError(f"{path}: written by a newer Phonbench; it is left as it is")
-            file = msgspec.json.decode(data, type=type(blank))
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise InputError(f"{path}: damaged ({error}); it is left as it is") from error
-        file.apply(Edit("", "", ""))  # puts a file that was edited by hand in time order
-        # A file belongs where it lies, so that a recording or a judge can be renamed along with its files.
-        file.recording = blank.recording
-        if isinstance(file, MarksFile) and isinstance(blank, MarksFile):
-            file.judge = blank.judge
-        return file
+            return self._decoded(path, blank)
+        except Damaged as damage:
+            if not _spare_of(path).exists():
+                raise
+            try:
+                document = self._decoded(_spare_of(path), blank)
+            except Damaged:
+                raise damage from None
+            self._notice(f"{path} is damaged, so the spare copy from its last save is used. The damaged file is kept.")
+            return document
 
-    def change(self, read: Callable[[], File], alter: Callable[[File], None]) -> None:
+    def _decoded(self, path: Path, blank: Document) -> Document:
+        data, (written, document) = read_bytes(path), self._last_written
+        if data == written and type(document) is type(blank):
+            document = copy(document)
+        else:
+            document = _decode(path, data, type(blank), FORMAT)
+            for name in ("tokens", "marks", "labels"):  # a file that was edited by hand may be in any order
+                if len(getattr(document, name, ())) > 1:
+                    setattr(document, name, in_order(getattr(document, name)))
+        # A file belongs where it lies, so that a recording or a judge can be renamed along with its files.
+        for name in {"recording", "judge"}.intersection(blank.__struct_fields__):
+            setattr(document, name, getattr(blank, name) or getattr(document, name))
+        result: Document = document
+        return result
+
+    def change(self, blank: Document, place: str, alter: Callable[[Document], None]) -> None:
         """Alter a file as it is on disk now, so that what another window saved meanwhile is kept."""
         from filelock import FileLock
 
+        if not self.folder.is_dir():
+            raise InputError(f"{self.folder} has been moved or renamed. Put it back, and all will be saved.")
         self.path.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path / ".lock", timeout=LOCK_WAIT_S):
             if not (self.path / STUDY_FILE).exists():
-                _write(self.path / STUDY_FILE, Versioned(FORMAT))
-            file = read()
-            alter(file)
-            _write(self._path_of(file), file)
+                self.put(*self.settings())
+            path = self.path / place
+            try:
+                document = self._decoded(path, blank) if path.exists() else blank
+            except Damaged:
+                document = self.read(blank, place)
+                path.with_name(f"{path.name}.damaged-{time.strftime('%Y%m%d-%H%M%S')}").write_bytes(read_bytes(path))
+            alter(document)
+            self.put(document, place)
+
+    def put(self, document: Versioned, place: str) -> None:
+        path, data = self.path / place, _as_lines(document)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for target in (path, _spare_of(path)):
+            with replacing(target, durable=target is path) as file:
+                file.write(data)
+        self._last_written = data, document
 
 
-def _write(path: Path, content: Versioned) -> None:
-    """A numpy number is written as the plain one that it stands for."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write(msgspec.json.format(msgspec.json.encode(content, enc_hook=float), indent=1) + b"\n")
+def _spare_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.spare")
+
+
+def _as_lines(document: Versioned) -> bytes:
+    """JSON with a line for each field, mark or token, which is easy to read and to compare."""
+    lines = []
+    for name in document.__struct_fields__:
+        if isinstance(value := getattr(document, name), list):
+            lines += [b' "%s": [\n  %s\n ]' % (name.encode(), b",\n  ".join(map(_encode, value)))] if value else []
+        elif value is not None:
+            lines.append(b' "%s": %s' % (name.encode(), _encode(value)))
+    return b"{\n%s\n}\n" % b",\n".join(lines)

@@ -19,7 +19,8 @@ from phonbench.analysis.measures.located import (
     Missing,
 )
 from phonbench.analysis.measures.protocol import Protocol
-from phonbench.analysis.pulses.periods import LONGEST_PERIOD_S, median_f0_hz
+from phonbench.analysis.nasals.periods import pulses_around
+from phonbench.analysis.pulses.periods import median_f0_hz
 from phonbench.formats.phones import is_labial
 from phonbench.records import Span
 
@@ -143,12 +144,4 @@ def periods(token: Located, protocol: Protocol) -> Values:
     """The boundaries of the period that starts at a nasal landmark and of those on either side (Wang 2003, §4.1)."""
     if token.kind not in ("nasal_release", "nasal_closure"):
         raise Missing(NOT_APPLICABLE)
-    pulses_s, side = token.around.detector.pulses_s, protocol.periods_each_side
-    distances_s = np.abs(pulses_s - token.landmark_s)
-    if not len(pulses_s) or distances_s.min() > LONGEST_PERIOD_S / 2:
-        raise Missing(NO_VOICING)
-    middle = int(distances_s.argmin())
-    boundaries_s = pulses_s[max(middle - side, 0) : middle + side + 2]
-    if len(boundaries_s) < 2 * side + 2 or np.diff(boundaries_s).max() > LONGEST_PERIOD_S:
-        raise Missing(TOO_SHORT)
-    return list(map(float, boundaries_s))
+    return pulses_around(token.around.detector.pulses_s, token.landmark_s, protocol.periods_each_side)

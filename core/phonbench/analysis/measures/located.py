@@ -109,13 +109,20 @@ class Located:
         return Burst(spectrum, float(track.at(np.array([self.landmark_s + F2_AFTER_S]), track.values_hz)[0, 1]))
 
 
-def locate(token: Token, span: Span, around: Surroundings, kinds: Sequence[TokenKind]) -> Located:
-    """Find the token's landmark. If its kind is not given, it is whichever of `kinds` is surest."""
+def locate(
+    token: Token, span: Span, around: Surroundings, kinds: Sequence[TokenKind], *, fixed: bool = False
+) -> Located:
+    """Find the token's landmark. If its kind is not given, it is whichever of `kinds` is surest.
+
+    If it is `fixed`, it is at the token's own time.
+    """
     kinds = [token.kind] if token.kind else kinds
     if "vowel" in kinds:
         if token.start_s is None or token.end_s is None:
             span = _longest_voicing(around, token.time_s)
         return Located(token, "vowel", span, None, around)
+    if fixed and kinds[0] != "vowel" and token.time_s is not None:
+        return Located(token, kinds[0], span, Landmark(token.time_s, kinds[0]), around)
     found = [(kind, mark) for kind in kinds if kind != "vowel" and (mark := around.detector.locate(kind, span))]
     if not found:
         raise Missing(NO_BURST if token.kind == "stop_release" else NO_LANDMARK)

@@ -23,14 +23,17 @@ class Protocol(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     formant_offsets_ms: Annotated[tuple[OffsetMs, ...], msgspec.Meta(max_length=100)] = ()
     formant_fractions: Annotated[tuple[Fraction, ...], msgspec.Meta(max_length=101)] = ()
     periods_each_side: Annotated[int, msgspec.Meta(ge=0, le=10)] = 2
+    roots_when_blind: bool = False
 
 
 def shipped_protocols() -> list[str]:
     return sorted((path.stem for path in SHIPPED.glob("*.toml")), key=lambda name: (name != DEFAULT_PROTOCOL, name))
 
 
-def read_protocol(source: str | Path) -> Protocol:
+def read_protocol(source: str | Path | Protocol) -> Protocol:
     """A shipped protocol by name, or any other by path."""
+    if isinstance(source, Protocol):
+        return source
     path = SHIPPED / f"{source}.toml" if source in shipped_protocols() else Path(source)
     if not path.exists():
         raise InputError(f"{source}: no such file, and not one of the protocols {', '.join(shipped_protocols())}")

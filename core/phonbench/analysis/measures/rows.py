@@ -1,6 +1,7 @@
 """One row of measurements for each token."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -36,19 +37,31 @@ def unmeasured(protocol: Protocol, reason: str) -> Row:
     return {"doubt": 1.0} | {f"{name}_missing": reason for name in ("landmark", *protocol.measures)}
 
 
-def measure_tokens(audio: Recording, tokens: Sequence[Token], protocol: Protocol, formant_method: Method) -> list[Row]:
-    """Rows in the tokens' order. Tokens that lie close together share their analyses."""
-    rows, spans = [Row() for _ in tokens], {}
+def measure_tokens(
+    audio: Recording,
+    tokens: Sequence[Token],
+    protocol: Protocol,
+    formant_method: Method,
+    landmarks_s: Mapping[str, float] | None = None,
+) -> list[Row]:
+    """Rows in the tokens' order. Tokens that lie close together share their analyses.
+
+    `landmarks_s` gives, by token id, landmarks that a person has fixed, which are then not sought.
+    """
+    rows, spans, fixed_s = [Row() for _ in tokens], {}, landmarks_s or {}
+    tokens = [replace(t, time_s=fixed_s[t.id], start_s=None, end_s=None) if t.id in fixed_s else t for t in tokens]
     for index, token in enumerate(tokens):
         try:
             spans[index] = search_span(token, audio)
         except Missing as reason:
             rows[index] = unmeasured(protocol, str(reason))
-    for stretch, members in _stretches(spans):
+    for stretch, members in stretches(spans):
         around, located = Surroundings(audio, stretch, formant_method), {}
         for index in members:
             try:
-                located[index] = locate(tokens[index], spans[index], around, protocol.kinds)
+                located[index] = locate(
+                    tokens[index], spans[index], around, protocol.kinds, fixed=tokens[index].id in fixed_s
+                )
             except Missing as reason:
                 rows[index] = unmeasured(protocol, str(reason))
         if located:
@@ -58,7 +71,7 @@ def measure_tokens(audio: Recording, tokens: Sequence[Token], protocol: Protocol
     return rows
 
 
-def _stretches(spans: dict[int, Span]) -> Iterator[tuple[Span, list[int]]]:
+def stretches(spans: dict[int, Span]) -> Iterator[tuple[Span, list[int]]]:
     stretch, members = Span(0, 0), list[int]()
     for index, span in sorted(spans.items(), key=lambda item: item[1]):
         if members and (span.start_s > stretch.end_s + SHARED_WITHIN_S or stretch.duration_s > LONGEST_STRETCH_S):

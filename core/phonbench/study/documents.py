@@ -1,0 +1,85 @@
+"""What each of a study's files holds. docs/formats.md describes them."""
+
+from typing import Literal
+
+import msgspec
+
+from phonbench.analysis.measures.protocol import Protocol
+from phonbench.records import Span, Token
+from phonbench.study.edits import Edit, Label, LabelTier, Note, Withdrawn
+from phonbench.study.marks import Mark
+
+FORMAT = 1
+Order = Literal["time", "shuffled", "doubt", "doubted label"]
+Status = Literal["all", "to do", "done", "flagged", "audit sample", "my share", "disagreements"]
+
+
+class Versioned(msgspec.Struct, omit_defaults=True):
+    format: int
+
+
+class Audit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    seed: int
+    strata: tuple[str, ...]
+    tokens: tuple[str, ...]  # in the order drawn, so that any first part of them is a sample too
+    shares: dict[str, tuple[str, ...]] = {}  # the tokens given to each further judge
+
+
+class StudyFile(Versioned, forbid_unknown_fields=True):
+    protocol: Protocol | None = None
+    audit: Audit | None = None
+
+
+class Desk(Versioned, forbid_unknown_fields=True):
+    """Where one judge stopped, and how they work."""
+
+    blind: bool = False
+    recording: str | None = None
+    token: str | None = None
+    order: Order = "time"
+    status: Status = "all"
+    words: str = ""
+    compared_at: str | None = None  # when the judge last saw how their marks differ from others
+
+
+class RecordingFile(Versioned, forbid_unknown_fields=True):
+    """What all judges share."""
+
+    recording: str
+    channel: int = 1
+    tokens: list[Token] = []
+
+    def apply(self, edit: Edit) -> None:
+        self.tokens = edit.applied_to(self.tokens, Token)
+
+
+class Sound(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Enough to tell that a recording was replaced, but not that it was saved again without loss."""
+
+    duration_s: float
+    channel: int
+    digest: str
+
+    def differs_from(self, other: "Sound") -> bool:
+        return self.duration_s != other.duration_s or (self.channel == other.channel and self.digest != other.digest)
+
+
+class MarksFile(Versioned, forbid_unknown_fields=True):
+    recording: str
+    judge: str
+    sound: Sound | None = None  # what the marks were made on
+    seen: list[Span] = []  # where this judge has been shown automatic results or other judges
+    marks: list[Mark] = []
+    withdrawn: list[Withdrawn] = []
+    notes: list[Note] = []
+    tiers: list[LabelTier] = []
+    labels: list[Label] = []
+    tokens: list[Token] = []  # copies of those marked here, so that this file alone can be copied to another study
+
+    def apply(self, edit: Edit) -> None:
+        self.marks, self.withdrawn = edit.applied_to(self.marks, Mark), edit.applied_to(self.withdrawn, Withdrawn)
+        self.notes, self.tiers = edit.applied_to(self.notes, Note), edit.applied_to(self.tiers, LabelTier)
+        self.labels = edit.applied_to(self.labels, Label)
+
+    def token_ids(self) -> set[str | None]:
+        return {mark.token for mark in self.marks} | {note.id for note in self.notes}
