@@ -22,7 +22,7 @@ with scratch_folder() as scratch:
         "pulses": methods.PULSES,
         "landmarks": methods.LANDMARKS,
     }.items():
-        for method in table:
+        for method in (name for name in table if not table[name].binder):
             analyse = getattr(phonbench, command)
             analyse(speech[0], method=method).collect()  # compiles
             started = time.perf_counter()

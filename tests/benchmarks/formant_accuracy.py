@@ -89,7 +89,7 @@ def score(title, folder, keep):
         rng = np.random.default_rng(0)
         sounds = [spoil(samples, rng) for samples in clean]
         spans = [Span(times_s.min(), times_s.max()).widened(0.01) for times_s, _ in references]
-        for name, method in FORMANTS.items():
+        for name, method in ((name, method) for name, method in FORMANTS.items() if not method.binder):
             tracks = [method(ArrayRecording(sound, 16000), span) for sound, span in zip(sounds, spans, strict=True)]
             print(f"| {condition} | {name} | {figures(tracks, references)} |", flush=True)
         print(f"| {condition} | Praat | {figures(praat_tracks(names, sounds), references)} |", flush=True)

@@ -108,7 +108,7 @@ def test_the_channel_that_a_study_chose_is_used_and_named(tmp_path):
 def test_every_method_copes_with_a_last_block_of_a_few_samples(tmp_path, monkeypatch, subject, table, samples):
     monkeypatch.setattr(jobs, "BLOCK_S", 0.4)
     soundfile.write(tmp_path / "a.wav", spoken().samples[4000:][:samples], 44100)
-    for method in table:
+    for method in (name for name in table if not table[name].binder):
         times_s = getattr(phonbench, subject)(tmp_path, method=method).collect()["time_s"].to_numpy()
         assert ((times_s >= 0) & (times_s < samples / 44100)).all()
         assert subject != "formants" or len(times_s) == np.ceil(samples / 220.5)

@@ -20,6 +20,7 @@ from phonbench.synthesis.tract import resonate
 from support import VOICES, audio_of, not_speech, spoken, times_of, vowel_times_s
 
 learned = FORMANTS["learned"]
+WITHOUT_A_STUDY = [name for name, method in FORMANTS.items() if not method.binder]
 
 
 def errors_hz(track, speech, times_s):
@@ -55,7 +56,7 @@ def test_lpc_gives_the_frequencies_and_bandwidths_of_an_all_pole_sound():
     np.testing.assert_allclose(np.median(track.bandwidths_hz, axis=0), np.array(poles)[:, 1], rtol=0.25)
 
 
-@pytest.mark.parametrize("method", FORMANTS)
+@pytest.mark.parametrize("method", WITHOUT_A_STUDY)
 @pytest.mark.parametrize("factor", [-1, 0.001, 30])
 def test_gain_and_polarity_change_nothing(method, factor):
     audio, scaled = audio_of(spoken()), ArrayRecording(factor * spoken().samples, 16000)
@@ -63,7 +64,7 @@ def test_gain_and_polarity_change_nothing(method, factor):
     np.testing.assert_allclose(FORMANTS[method](scaled, audio.span).values_hz, expected_hz, atol=0.5)
 
 
-@pytest.mark.parametrize("method", FORMANTS)
+@pytest.mark.parametrize("method", WITHOUT_A_STUDY)
 @pytest.mark.parametrize("rate_hz", [16000, 44100])
 def test_no_value_depends_on_where_a_block_or_a_view_begins(method, rate_hz):
     samples = np.concatenate([spoken(voice).samples for voice in VOICES.values()])

@@ -40,6 +40,12 @@ class Method:
 FORMANTS = {
     "learned": Method("HMM with a learned output model", "formants.learned:track", takes_pins=True),
     "hmm": Method("HMM on amplitude and convexity (Hasegawa-Johnson)", "formants.convexity:track", takes_pins=True),
+    "phoneme": Method(
+        "Phoneme-dependent HMM, fitted to the study's marks (Hasegawa-Johnson)",
+        "formants.phoneme:track",
+        takes_pins=True,
+        binder="tracker:bind",
+    ),
     "viterbi": Method(
         "LPC roots tracked by rule (Hasegawa-Johnson)", "formants.viterbi:track", lpc=LpcSettings(12), takes_lpc=True
     ),

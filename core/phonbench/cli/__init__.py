@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import phonbench
-from phonbench.cli import analyse, classify, compare, exchange, study, window
+from phonbench.cli import analyse, classify, compare, exchange, study, tracker, window
 from phonbench.errors import InputError
 
 
@@ -45,7 +45,7 @@ def main(context: click.Context) -> None:
         context.invoke(window.open_window)
 
 
-for module in (window, analyse, study, classify, compare, exchange):
+for module in (window, analyse, study, tracker, classify, compare, exchange):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -40,7 +40,7 @@ class Point(msgspec.Struct, frozen=True, array_like=True):
 
 class Transcribed(msgspec.Struct, frozen=True):
     token: Token
-    points: list[Point]
+    points: Annotated[list[Point], msgspec.Meta(min_length=1)]
 
 
 class Parameters(NamedTuple):
