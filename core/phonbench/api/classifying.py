@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
+from xxhash import xxh3_128
 
 from phonbench.api.batch import Batch, Monitor, Task
 from phonbench.api.examples import MarksFrom, Source, Tokens, described, examples_in_columns, find_sources
@@ -13,7 +14,7 @@ from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut
 from phonbench.classify.methods import ALL_KINDS, methods_for, named
 from phonbench.classify.model import Model, answers, built_in_model, chosen_methods, train_model
-from phonbench.classify.model_file import read_model
+from phonbench.classify.model_file import encoded, read_model
 from phonbench.classify.validation import MethodRow, method_table
 from phonbench.errors import Cancelled, InputError
 from phonbench.formats.phones import PLACES, place_of
@@ -101,9 +102,10 @@ def classify_tokens(
 
     def from_sound(monitor: Monitor) -> Iterator[Task]:
         found = find_sources(tokens, used.kinds, monitor, labelled=False, marks=marks, judge=judge, channel=channel)
+        answered, digest = partial(_answered, used, marks), xxh3_128(encoded(used)).hexdigest()
         for source in found:
-            answered = partial(_answered, used, marks)
-            yield Task(source.path, source.share, partial(answered, source), partial(answered, source.unread()))
+            key = source.sound and ("classify", source.sound, digest, marks, source.listed)
+            yield Task(source.path, source.share, partial(answered, source), partial(answered, source.unread()), key)
 
     def in_given_order(parts: Iterator[pl.DataFrame]) -> list[pl.DataFrame]:
         return [pl.concat(parts).sort("Row").drop("Row")]

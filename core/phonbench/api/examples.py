@@ -23,7 +23,10 @@ from phonbench.formats.labels import LABEL_SUFFIXES
 from phonbench.formats.token_table import read_feature_table, read_token_table, token_of, with_ids
 from phonbench.jobs import in_order
 from phonbench.records import Token, TokenKind
+from phonbench.study.manual import manual_values
+from phonbench.study.pooling import POOLED, Pool, marks_of
 from phonbench.study.study import Study
+from phonbench.study.values import check_judge
 
 Tokens = Path | str | pl.DataFrame
 # Whose landmarks and measures count: the program's, a judge's, or the program's at a judge's landmarks where marked.
@@ -50,6 +53,7 @@ class Source:
     channel: int | None  # None if it could not be opened
     listed: Sequence[Listed]
     share: float  # of the whole input
+    sound: object = None  # what identifies it in the cache
 
     def examples(self, methods: Collection[str], kinds: Sequence[TokenKind], marks: MarksFrom) -> list[Example]:
         tokens = [one.token for one in self.listed]
@@ -118,24 +122,27 @@ def _of_table(
     for number, (row, (file, token)) in enumerate(zip(table.iter_rows(named=True), tokens, strict=True)):
         by_file[file].append(Listed(number, token, _numbers_in(row), row.get("sitting") or "", row.get("round") or ""))
     for file, listed in by_file.items():
-        source = monitor.attempt(partial(opened, file, channel, monitor))
-        yield Source(file, source[0].channel if source else None, listed, len(listed) / len(table))
+        audio, sound = monitor.attempt(partial(opened, file, channel, monitor)) or (None, None)
+        yield Source(file, audio.channel if audio else None, listed, len(listed) / len(table), sound)
 
 
 def _of_study(
     study: Study, kinds: Sequence[TokenKind], monitor: Monitor, marks: MarksFrom, judge: str | None, channel: int | None
 ) -> Iterator[Source]:
-    count = 0
+    count, pool = 0, Pool(study)
+    check_judge(study, judge or POOLED)
 
     def source_of(recording: str) -> Source:
-        audio, _ = opened(study.path_of(recording), channel, monitor)
+        audio, sound = opened(study.path_of(recording), channel, monitor)
         tokens = find_tokens(study, recording, audio, kinds, None, Monitor(cancelled=monitor.cancelled))
         speaker, sitting, round_name = origin_of(recording)
+        if own := [] if marks == "automatic" else marks_of(study, recording, judge or POOLED, pool):
+            study.open_audio(recording)  # which refuses a recording that was replaced since it was marked
         listed = [
-            Listed(count + index, replace(token, speaker=token.speaker or speaker), {}, sitting, round_name)
-            for index, token in enumerate(tokens)
+            Listed(number, replace(token, speaker=token.speaker or speaker), values, sitting, round_name)
+            for number, (token, values) in enumerate(zip(tokens, manual_values(tokens, own), strict=True), count)
         ]
-        return Source(audio.path, audio.channel, listed, 1 / len(study.recordings))
+        return Source(audio.path, audio.channel, listed, 1 / len(study.recordings), sound)
 
     for recording in study.recordings:
         if source := monitor.attempt(partial(source_of, recording)):

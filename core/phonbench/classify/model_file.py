@@ -44,8 +44,7 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path}: this file is not a model, so it is left alone; choose another name for the output")
 
 
-def write_model(model: Model, path: Path | str) -> None:
-    check_replaceable(Path(path))
+def encoded(model: Model) -> bytes:
     parts = [
         _StoredPart(
             part.method,
@@ -57,8 +56,13 @@ def write_model(model: Model, path: Path | str) -> None:
         for part in model.parts
     ]
     stored = _Stored(FORMAT, FORMAT_VERSION, phonbench.__version__, model.speakers, model.method, model.columns, parts)
+    return msgspec.json.encode(stored) + b"\n"
+
+
+def write_model(model: Model, path: Path | str) -> None:
+    check_replaceable(Path(path))
     with written(Path(path)) as file:
-        file.write(msgspec.json.encode(stored) + b"\n")
+        file.write(encoded(model))
 
 
 def read_model(path: Path | str) -> Model:

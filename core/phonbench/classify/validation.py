@@ -1,7 +1,7 @@
 """Cross-validation. Each fold trains from the start, so all scaling, selection and tuning happens inside it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,8 +18,17 @@ from phonbench.formats.phones import PLACES
 from phonbench.records import Integers, TokenKind
 
 Z_95 = 1.959964
-SUSPECT_BELOW_P = 0.1
+SUSPECT_BELOW_P, TRUSTED_ABOVE = 0.05, 0.85
 Split = tuple[list[Example], list[Example]]  # for training, and for testing
+
+
+def interval_of(accuracy: float, counts: Iterable[int]) -> tuple[float, float]:
+    """Wilson's 95% interval, for as many equal tokens as these counts of each place are worth when weighted equally."""
+    if not (spoken := [int(count) for count in counts if count]):
+        return 0.0, 1.0
+    spread = Z_95**2 * sum(1 / count for count in spoken) / len(spoken) ** 2
+    centre, reach = accuracy + spread / 2, math.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4)
+    return max((centre - reach) / (1 + spread), 0), min((centre + reach) / (1 + spread), 1)
 
 
 @dataclass(frozen=True)
@@ -50,13 +59,7 @@ class Validation:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, for as many equal tokens as the weighted ones are worth."""
-        if not self.count:
-            return 0.0, 1.0
-        spoken = [int(count) for count in self.confusion.sum(axis=1) if count]
-        spread, share = Z_95**2 * sum(1 / count for count in spoken) / len(spoken) ** 2, self.accuracy
-        reach = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
-        return max((share + spread / 2 - reach) / (1 + spread), 0), min((share + spread / 2 + reach) / (1 + spread), 1)
+        return interval_of(self.accuracy, self.confusion.sum(axis=1))
 
     @property
     def summary(self) -> str:
@@ -72,7 +75,12 @@ class Validation:
         return Validation([self.examples[i] for i in kept], [self.answers[i] for i in kept], self.hold_out)
 
     def suspects(self) -> list[tuple[Example, Answer]]:
-        """Examples whose label is very unlikely for a model that never saw them, the least likely first."""
+        """Examples whose label is very unlikely for a model that never saw them, the least likely first.
+
+        A weak model's confident errors are its own, so it names none.
+        """
+        if not self.accuracy > TRUSTED_ABOVE:
+            return []
         pairs = zip(self.examples, self.answers, strict=True)
         doubted = [(one, answer) for one, answer in pairs if 0 < answer.probabilities[one.place] < SUSPECT_BELOW_P]
         return sorted(doubted, key=lambda pair: pair[1].probabilities[pair[0].place])
