@@ -62,12 +62,12 @@ def cached(key: object, compute: Callable[[], pl.DataFrame], journal: Path | Non
     """
     name = f"{digest_of((program_digest(), key))}.arrow"
     if journal and (data := _read(journal / name)):
-        return pl.read_ipc(data)
+        return pl.read_ipc_stream(data)
     if data := _read(folder() / name):
-        table = pl.read_ipc(data)
+        table = pl.read_ipc_stream(data)
     else:
         table = compute()
-        data = table.write_ipc(None).getvalue()
+        data = table.write_ipc_stream(None).getvalue()
         with suppress(OSError):
             if _make_room(len(data)):
                 _write(folder() / name, data)

@@ -233,3 +233,11 @@ def test_a_file_that_fails_while_its_tokens_are_detected_is_named(tmp_path):
     soundfile.write(tmp_path / "bad.wav", np.full(16000, np.nan), 16000, "FLOAT")
     with pytest.warns(phonbench.InputWarning, match="bad.wav.*not numbers"):
         assert len(phonbench.measure(tmp_path).collect()) == 6
+
+
+def test_a_studys_protocol_serves_unless_another_is_named(tmp_path):
+    study = Study(saved(tmp_path / "a.wav").parent)
+    study.set_protocol(read_protocol("nasals"))
+    study.autosave.flush()
+    for named, used in ((None, "nasals"), ("releases", "releases")):
+        assert phonbench.measure(tmp_path, protocol=named).collect()["protocol"][0] == read_protocol(used).title

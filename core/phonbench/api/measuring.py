@@ -36,7 +36,7 @@ _FOUND_COLUMNS: dict[str, Any] = {"id": pl.String(), "file": pl.String(), **_TIM
 def measure(
     tokens: Path | str,
     *,
-    protocol: Path | str = DEFAULT_PROTOCOL,
+    protocol: Path | str | Protocol | None = None,
     method: str = methods.DEFAULT,
     channel: int | None = None,
     lpc: LpcSettings | None = None,
@@ -46,15 +46,18 @@ def measure(
 
     `tokens` is a token table, a recording or a folder. For a recording, the tokens are those of its study, or else
     those of the TextGrid or .phn file beside it, or else what the detector finds; `tokens_from` names just one.
+    With no protocol named, it is the study's, or else "releases".
     """
-    path, measurer = Path(tokens), _Measurer(read_protocol(protocol), method, lpc, channel)
+    path = Path(tokens)
     if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
-        return _from_recordings(Study(path), measurer, tokens_from)
+        study = Study(path)
+        measurer = _Measurer(read_protocol(protocol or study.protocol), method, lpc, channel)
+        return _from_recordings(study, measurer, tokens_from)
     if path.suffix in LABEL_SUFFIXES:
         raise InputError(f"{path}: name the recording or its folder instead, and these labels will be found beside it")
     if tokens_from:
         raise InputError(f"{path}: a table has its own tokens, so they cannot come from the {tokens_from}")
-    return _from_table(path, measurer)
+    return _from_table(path, _Measurer(read_protocol(protocol or DEFAULT_PROTOCOL), method, lpc, channel))
 
 
 class _Measurer:
@@ -147,6 +150,7 @@ def _from_recordings(study: Study, measurer: _Measurer, tokens_from: TokenSource
         return measurer.tasks(source.audio.path, source, tokens, _token_columns(tokens), share)
 
     def plan(monitor: Monitor) -> Iterator[Task]:
+        study.notice = monitor.notice
         for recording in study.recordings:
             yield from monitor.attempt(partial(tasks, recording, monitor)) or []
 

@@ -45,7 +45,8 @@ def landmarks(paths: Paths, *, method: str = methods.DEFAULT, channel: int | Non
 
 def _formant_columns(columns: dict[str, tuple[str, int]], found: FormantTrack) -> dict[str, Any]:
     arrays = {name: (getattr(found, part), n) for name, (part, n) in columns.items()}
-    values = {name: None if array is None else array[:, n] for name, (array, n) in arrays.items()}
+    empty = pl.Series(dtype=pl.Float64).clear(len(found.times_s))  # far quicker than to have None repeated
+    values = {name: empty if array is None else array[:, n] for name, (array, n) in arrays.items()}
     return {"time_s": found.times_s, **values, "voiced": found.voiced}
 
 

@@ -53,7 +53,7 @@ def landmarks(output: Path, **options: Any) -> None:
 @click.command()
 @click.argument("tokens", type=PATH)
 @table
-@click.option("--protocol", default="releases", show_default=True, help="releases, nasals, vowels, or a TOML file.")
+@click.option("--protocol", help="releases, nasals, vowels, or a TOML file.  [default: the study's, or releases]")
 @method_from(methods.FORMANTS)
 @channel
 @lpc_options
