@@ -180,6 +180,7 @@ def test_the_command_chooses_a_recording_and_a_tier_and_replaces_nothing_unasked
     [
         ("tier,start_s,end,label\na,1,2,x", "end_s"),
         ("tier,start_s,end_s,label\na,2,1,x", "before it starts"),
+        ("tier,start_s,end_s,label\na,1,2,x\nTotal,1,2,", "total"),
         ("time_s,f1_hz\n1,500\n1,600", "more than one row"),
         ("time_s,kind\n1,cough", "not a kind"),
         ("time_s,formant1_hz\n1,500", "f1_hz"),
@@ -190,3 +191,9 @@ def test_an_unclear_table_is_refused(tmp_path, content, cause):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(InputError, match=cause):
         convert(tmp_path / "a.csv", tmp_path / "a.Formant")
+
+
+def test_a_slip_in_a_tiers_name_is_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("tier;start_s;end_s;label\nphones;0,5;1;a\nPhones;1;2;b")
+    with pytest.warns(InputWarning, match="'phones' and 'Phones'"):
+        convert(tmp_path / "a.csv", tmp_path / "a.TextGrid")

@@ -1,11 +1,13 @@
 """Tiers as a table of tier, start_s, end_s and label. A point has no end."""
 
+import unicodedata
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
-from phonbench.errors import InputError
+from phonbench.errors import InputError, InputWarning
 from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval
 
@@ -37,6 +39,17 @@ def tiers_in(table: pl.DataFrame, path: Path) -> list[Tier]:
         if start_s is None or (end_s is not None and end_s < start_s):
             cause = "has no start_s" if start_s is None else f"ends at {end_s} s, before it starts"
             raise InputError(f"{path}: the label {row['label'] or ''!r} of tier {name!r} {cause}")
+        if name.lower() in ("total", "sum") and end_s is not None and not row["label"]:
+            raise InputError(f"{path}: the row {name!r} looks like a spreadsheet's total; remove it, or label it")
         tier = tiers.setdefault((name, end_s is None), Tier(name, end_s is None))
         tier.intervals.append(Interval(start_s, start_s if end_s is None else end_s, row["label"] or ""))
+    _warn_of_slips([name for name, _ in tiers], path)
     return list(tiers.values())
+
+
+def _warn_of_slips(names: list[str], path: Path) -> None:
+    first: dict[str, str] = {}
+    for name in names:
+        if first.setdefault(plain := unicodedata.normalize("NFKC", name).casefold().strip(" ."), name) != name:
+            message = f"{path}: {first[plain]!r} and {name!r} are spelt differently, so they are two tiers"
+            warnings.warn(message, InputWarning, stacklevel=2)
