@@ -1,6 +1,9 @@
 """Tiers of labels from any file that holds them, and those that an aligner or a corpus left beside a recording."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from phonbench.errors import InputError
@@ -8,6 +11,7 @@ from phonbench.formats.beside import files_beside
 from phonbench.formats.elan import read_elan
 from phonbench.formats.label_lines import read_lab, read_timit
 from phonbench.formats.textgrid import Tier, read_textgrid
+from phonbench.records import Interval
 
 TIMIT_SUFFIXES = (".phn", ".wrd")
 TIER_SUFFIXES = (".textgrid", *TIMIT_SUFFIXES, ".lab", ".eaf")
@@ -29,6 +33,21 @@ def tiers_beside(recording: Path, rate_hz: int) -> list[Tier]:
     for tier in tiers:
         tier.intervals.sort(key=lambda item: item.start_s)
     return tiers
+
+
+def merged_tiers(beside: Iterable[Tier], own: Iterable[Tier]) -> dict[str, Tier]:
+    """By name. A repeated name gets a number, and a judge's own tier takes the place of its namesake."""
+    tiers: dict[str, Tier] = {}
+    for tier in beside:
+        if tier.name in tiers and _labelled(tier) == _labelled(tiers[tier.name]):
+            continue  # a file and its conversion
+        name = next(name for n in count(1) if (name := tier.name + f" {n}" * (n > 1)) not in tiers)
+        tiers[name] = replace(tier, name=name)
+    return tiers | {tier.name: tier for tier in own}
+
+
+def _labelled(tier: Tier) -> list[Interval]:
+    return [item for item in tier.intervals if item.label or tier.holds_points]
 
 
 def labels_beside(recording: Path) -> Path | None:

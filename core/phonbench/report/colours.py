@@ -14,7 +14,7 @@ LPC_COLOUR = "#E8392B"
 IPA_FONTS = ("Charis SIL", "Charis", "Doulos SIL")
 SHORT_NAMES = {"stop_release": "rel", "voice_onset": "von", "nasal_release": "n-rel", "nasal_closure": "n-clo"}
 RANGE_DB = 70
-ROOTS_WITHIN_DB, WIDEST_ROOT_HZ = 45, 700  # in silence, or when wider than this, a root is only noise
+ROOTS_WITHIN_DB = 45  # in silence a root is only noise
 
 
 @dataclass(frozen=True)
