@@ -1,0 +1,1 @@
+"""Checks of a room, an input and a take, and the end of speech."""

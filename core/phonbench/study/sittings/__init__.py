@@ -1,0 +1,1 @@
+"""Recording a speaker from prompts, with no window and no sound device."""
