@@ -10,6 +10,7 @@ import numpy as np
 from phonbench.audio import Recording
 from phonbench.errors import InputError
 from phonbench.records import Span
+from phonbench_app.devices.portaudio import portaudio
 
 CHUNK_S = 0.02
 TAIL_S = 0.3  # some sound servers drop the end of a stream, so the end is silence
@@ -41,19 +42,21 @@ class Player:
 
     def _run(self, audio: Recording, span: Span, stopped: threading.Event) -> None:
         try:
-            import sounddevice
-        except OSError:
-            self._failed("Nothing can be played, because the PortAudio library is not installed.")
-        else:
-            try:
-                with self._device:
-                    self._stream(_open_output(sounddevice), audio, span, stopped)
-            except sounddevice.PortAudioError as error:
-                self._failed(f"Nothing can be played, because there is no usable sound device ({error}).")
-            except InputError as error:
-                self._failed(str(error))
+            with self._device:
+                try:
+                    self._play_once(audio, span, stopped, rescan=False)
+                except InputError:
+                    if self._started_at:
+                        raise
+                    self._play_once(audio, span, stopped, rescan=True)
+        except InputError as error:
+            self._failed(str(error))
         finally:
             stopped.set()
+
+    def _play_once(self, audio: Recording, span: Span, stopped: threading.Event, *, rescan: bool) -> None:
+        with portaudio("Nothing can be played", rescan=rescan) as sounddevice:
+            self._stream(sounddevice.OutputStream(channels=1, dtype="float32", latency=0.1), audio, span, stopped)
 
     def _stream(self, stream: Any, audio: Recording, span: Span, stopped: threading.Event) -> None:
         rate_hz = round(stream.samplerate)
@@ -66,13 +69,3 @@ class Player:
                     return
                 samples = audio.read(start, chunk, rate_hz) * (np.arange(start, start + chunk) < last)
                 stream.write(samples.clip(-1, 1))
-
-
-def _open_output(sounddevice: Any) -> Any:
-    try:
-        return sounddevice.OutputStream(channels=1, dtype="float32", latency=0.1)
-    except sounddevice.PortAudioError:
-        # PortAudio lists devices once, so one that was plugged in, or came back from sleep, needs a restart.
-        sounddevice._terminate()
-        sounddevice._initialize()
-        return sounddevice.OutputStream(channels=1, dtype="float32", latency=0.1)

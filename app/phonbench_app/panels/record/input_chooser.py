@@ -1,0 +1,72 @@
+"""Choosing the device, its channel and its rate, with a meter to see that the choice is right."""
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+
+from phonbench.study.sittings.log import Input
+from phonbench_app.bridge.microphone import Microphone
+from phonbench_app.panels.record.widgets import Text, button, row
+from phonbench_app.views.signals import LevelMeter
+
+
+class InputChooser(QWidget):
+    def __init__(self, microphone: Microphone, settings: QSettings) -> None:
+        super().__init__()
+        self._microphone, self._settings = microphone, settings
+        self.device, self.channel, self.rate = QComboBox(placeholderText="No input"), QComboBox(), QComboBox()
+        self.device.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.rescan, self.note = button("Rescan", microphone.rescan, takes_focus=True), Text(colour="cursor")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row(self.device, self.rescan, stretched=0))
+        layout.addLayout(row(self.channel, self.rate))
+        layout.addWidget(LevelMeter(lambda: microphone.peak_db))
+        layout.addWidget(self.note)
+        self.device.activated.connect(self._choose_device)
+        for box in (self.channel, self.rate):
+            box.activated.connect(self._choose)
+        microphone.listed.connect(self._list_devices)
+        microphone.changed.connect(self._describe)
+
+    def _list_devices(self) -> None:
+        self.device.clear()
+        self.device.addItems([device.name for device in self._microphone.devices])
+        self.device.setCurrentIndex(max(self.device.findText(self._remembered("device")), 0))
+        self._list_settings()
+        self._listen()
+
+    def _remembered(self, name: str) -> str:
+        return str(self._settings.value(f"record/{name}", ""))
+
+    def _list_settings(self) -> None:
+        self.channel.clear()
+        self.rate.clear()
+        if self._microphone.devices:
+            device = self._microphone.devices[self.device.currentIndex()]
+            self.channel.addItems([f"Channel {number + 1}" for number in range(device.channels)])
+            for rate_hz in device.rates_hz:
+                self.rate.addItem(f"{rate_hz / 1000:g} kHz", rate_hz)
+            self.rate.setCurrentIndex(device.rates_hz.index(device.usual_rate_hz))
+            if device.name == self._remembered("device"):
+                self.channel.setCurrentText(self._remembered("channel"))
+                self.rate.setCurrentText(self._remembered("rate"))
+        for box in (self.device, self.channel, self.rate):
+            box.setEnabled(box.count() > 0)
+
+    def _choose_device(self) -> None:
+        self._list_settings()
+        self._choose()
+
+    def _choose(self) -> None:
+        for name, box in {"device": self.device, "channel": self.channel, "rate": self.rate}.items():
+            self._settings.setValue(f"record/{name}", box.currentText())
+        self._listen()
+
+    def _listen(self) -> None:
+        if self.rate.count():
+            chosen = Input(self.device.currentText(), self.channel.currentIndex() + 1, self.rate.currentData())
+            self._microphone.use(chosen)
+
+    def _describe(self) -> None:
+        problem = self._microphone.problem
+        self.note.say(problem and f"{problem} Existing recordings can still be added.")

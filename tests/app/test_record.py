@@ -1,0 +1,231 @@
+"""The Record workspace with a stand-in for the sound library, so that devices can come and go at will."""
+
+import builtins
+import sys
+import types
+from functools import partial
+
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QTableWidgetItem
+
+from booth import RATE_HZ, in_room, phones_of, room, said
+from phonbench.classify.methods import SPEAKER_METHOD
+from phonbench.study.sittings.log import Input
+from phonbench.study.sittings.prompts import Prompt, read_prompts
+from phonbench_app.bridge import microphone
+from phonbench_app.errands import speakers
+from phonbench_app.panels import dialogs
+from phonbench_app.panels.method_table import MethodTable
+from phonbench_app.panels.record.prompt_editor import PromptEditor
+
+
+class Library:
+    """As PortAudio does, it lists the devices only when it starts."""
+
+    PortAudioError, default = LookupError, types.SimpleNamespace(device=(0, 0))
+
+    def __init__(self):
+        self.plugged, self.listed, self.stream = ["Built-in"], [], None
+
+    def _terminate(self):
+        assert self.stream is None
+
+    def _initialize(self):
+        self.listed = list(self.plugged)
+
+    def query_devices(self):
+        usual = {"hostapi": 0, "max_input_channels": 2, "default_samplerate": RATE_HZ}
+        return [usual | {"name": name, "index": index} for index, name in enumerate(self.listed)]
+
+    def check_input_settings(self, device, samplerate, **_):
+        if samplerate < 44100:
+            raise LookupError("Invalid sample rate")
+
+    def InputStream(self, callback, **_):
+        def start():
+            self.stream = types.SimpleNamespace(send=callback, opened=opened)
+            self.send(room(0.02))
+
+        opened = types.SimpleNamespace(active=True, start=start, close=lambda: setattr(self, "stream", None))
+        return opened
+
+    def send(self, samples):
+        """On channel 2, with something louder on channel 1."""
+        for block in np.array_split(np.c_[np.full(len(samples), 0.9), samples], len(samples) // 960):
+            self.stream.send(block.astype(np.float32), len(block), None, types.SimpleNamespace(input_overflow=False))
+
+
+class Recorder:
+    def __init__(self, driver, qtbot, folder):
+        self.driver, self.window, self._qtbot = driver, driver.window, qtbot
+        self.window.switch_to("Record")
+        self.page = self.window.workspace("Record")
+        self.page.setup.home.setText(str(folder))
+        self.settle()
+
+    def until(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+
+    def settle(self):
+        self.until(lambda: self.page.booth.settled and self.window.session.settled)
+
+    def keys(self, *keys):
+        for key in keys:
+            (QTest.keyClicks if isinstance(key, str) else QTest.keyClick)(QApplication.focusWidget(), key)
+            self.settle()
+
+    def choose(self, box, text):
+        box.setCurrentText(text)
+        box.activated.emit(box.currentIndex())
+
+
+@pytest.fixture
+def library(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", library := Library())
+    monkeypatch.setattr(microphone, "RETRY_MS", 20)
+    return library
+
+
+@pytest.fixture
+def user(library, launch, qtbot, tmp_path):
+    """At the first prompt, on the second channel of a microphone that was plugged in late."""
+    user = Recorder(launch(), qtbot, tmp_path)
+    chooser = user.page.setup.input
+    library.plugged.append("<b>USB</b>")
+    chooser.rescan.click()
+    user.settle()
+    user.choose(chooser.device, "<b>USB</b>")
+    user.choose(chooser.channel, "Channel 2")
+    user.keys("S01", Qt.Key.Key_Return)
+    user.until(lambda: user.page.booth.seated.source)
+    QTest.mouseClick(user.page.steps, Qt.MouseButton.LeftButton, pos=user.page.steps.tabRect(2).center())
+    user.keys(" ")
+    return user
+
+
+def answer(user, library, phones=None):
+    conductor = user.page.booth.seated
+    before, prompt = conductor.heard, conductor.cue.prompt
+    assert user.page.stage.large.text() == prompt.text
+    library.send(in_room(said(phones or phones_of(prompt))[0], after_s=0.44))
+    user.until(lambda: conductor.heard is not before)
+    user.settle()
+    return conductor.heard.take
+
+
+def test_a_take_is_shown_retaken_and_corrected_in_transcribe(user, library):
+    page, first = user.page, answer(user, library)
+    assert first.input == Input("<b>USB</b>", 2, RATE_HZ)
+    assert page.review.verdict.text() == f"Take 1, {first.prompt.text}: kept. Good."
+    assert page.review.near.x_range == pytest.approx((first.landmark_s - 0.06, first.landmark_s + 0.06), abs=1e-5)
+    page.grab()
+    user.keys("r")
+    second = answer(user, library)
+    assert [page.takes.topLevelItem(row).text(2) for row in range(2)] == ["kept", "set aside"]
+
+    user.keys("t")
+    user.until(user.window.transcribe.isVisible)
+    user.until(lambda: library.stream is None)
+    editor, corrected_s = user.window.editor, second.landmark_s + 0.01
+    assert (editor.recording, editor.study.recordings) == (second.recording, [second.recording])
+    user.driver.click(user.window.transcribe.waveform, corrected_s)
+    user.driver.keys("N" if second.prompt.position == "initial" else "C")
+    user.window.switch_to("Record")
+    user.settle()
+    assert page.booth.marked_s(second) == pytest.approx([corrected_s], abs=0.002)
+    assert page.takes.topLevelItem(0).text(2) == "kept; corrected"
+
+
+def test_a_nasal_that_was_not_found_can_be_marked(user, library):
+    take = answer(user, library, "b aa")
+    assert (take.faults, "No nasal was found" in user.page.stage.warning.text()) == (("no nasal",), True)
+    user.keys("t")
+    user.until(user.window.transcribe.isVisible)
+    user.driver.settle()
+    user.driver.click(user.window.transcribe.waveform, 0.7)
+    user.driver.keys("N" if take.prompt.position == "initial" else "C")
+    user.window.switch_to("Record")
+    user.settle()
+    assert user.page.booth.marked_s(take) == pytest.approx([0.7], abs=0.005)
+    assert user.page.review.verdict.text().endswith("kept, as corrected. Good.")
+
+
+def test_an_unplugged_input_keeps_its_take_and_is_reopened(user, library):
+    page, conductor = user.page, user.page.booth.seated
+    turn, speech = conductor.cue.turn, in_room(said("m aa")[0], after_s=0.1)
+    library.send(speech)
+    library.plugged, library.stream.opened.active = ["Built-in"], False
+    user.until(lambda: "is not there" in page.stage.warning.text())
+    user.settle()
+    (take,) = conductor.speaker.log.takes
+    assert (take.faults[0], soundfile.info(conductor.speaker.path_of(take)).frames) == ("interrupted", len(speech))
+    assert not page.stage.go.isEnabled()
+    library.plugged = ["Webcam", "<b>USB</b>", "Built-in"]
+    user.until(page.stage.go.isEnabled)
+    user.keys(" ")
+    assert answer(user, library).turn == turn
+
+
+def test_a_sitting_resumes_in_a_new_window(user, library, launch, qtbot, tmp_path):
+    answer(user, library)
+    waiting = user.page.booth.seated.cue
+    user.window.close()
+    again = Recorder(launch(tmp_path / "S01"), qtbot, tmp_path)
+    assert again.page.setup.resume.text() == "Resume sitting 1"
+    again.keys(Qt.Key.Key_Return)
+    again.until(lambda: again.page.booth.seated.source)
+    again.keys(" ")
+    library.send(room(2))
+    again.until(lambda: again.page.stage.large.text() == "The room is fine")
+    again.keys(" ", " ")
+    assert (again.page.booth.seated.cue, again.page.round.text()) == (waiting, "Round 1: 1 of 24")
+
+
+def test_without_portaudio_existing_recordings_still_give_a_model(launch, qtbot, tmp_path, monkeypatch):
+    def without_portaudio(name, *rest, usual=builtins.__import__, **options):
+        if name == "sounddevice":
+            raise OSError("PortAudio library not found")
+        return usual(name, *rest, **options)
+
+    monkeypatch.setattr(builtins, "__import__", without_portaudio)
+    files = {tmp_path / f"{c}ah-{seed}.wav": said(f"{c} aa", seed)[0] for c in "mn" for seed in range(6)}
+    for path, samples in files.items():
+        soundfile.write(path, samples, RATE_HZ)
+    (tmp_path / "mah-broken.wav").write_text("no sound")
+    chosen = [str(path) for path in (tmp_path / "mah-broken.wav", *files)]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (chosen, ""))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: (next(iter(speakers.SAID)), True))
+
+    monkeypatch.setattr(speakers, "validate", partial(speakers.validate, methods=[SPEAKER_METHOD]))
+    user = Recorder(launch(), qtbot, tmp_path / "speakers")
+    assert "PortAudio library is not installed" in user.page.setup.input.note.text()
+    user.keys("S01", Qt.Key.Key_Return)
+    user.page.add.click()
+    user.settle()
+    box = user.window.findChild(QMessageBox)
+    assert ("Added 12 of 13" in box.text(), "mah-broken.wav" in box.text()) == (True, True)
+    box.close()
+    assert ((tmp_path / "speakers/S01/nasals.model.json").exists(), bool(user.page.curve.chart.layers)) == (True, True)
+    user.page.methods.click()
+    user.until(lambda: user.window.findChild(MethodTable))
+
+
+def test_a_prompt_list_is_edited_saved_and_used(library, launch, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_for_table", lambda parent, title, suggested: suggested)
+    user = Recorder(launch(), qtbot, tmp_path)
+    user.page.setup.edit.click()
+    editor = user.page.findChild(PromptEditor)
+    for column, text in enumerate(["<i>ahng</i>", "ng", "last"]):
+        editor.table.setItem(24, column, QTableWidgetItem(text))
+    editor.save()
+    assert "prompt 25 (<i>ahng</i>) has the position 'last'" in editor.problem.text()
+    editor.table.item(24, 2).setText("final")
+    editor.save()
+    user.page.setup.code.setText("S01")
+    user.page.setup.start.click()
+    prompts = user.page.booth.seated.speaker.sitting.prompts
+    assert (prompts, prompts[24:]) == (read_prompts(tmp_path / "prompts.csv"), [Prompt("<i>ahng</i>", "ng", "final")])
