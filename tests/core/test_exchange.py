@@ -84,6 +84,7 @@ def test_no_value_depends_on_the_block(folder):
     found = proposals(folder, formants="beside")
     halves = [found.formant_method(found.audio, span) for span in (Span(0, 0.3012), Span(0.3012, 9))]
     whole = found.formant_method(found.audio, Span(0, 9))
+    np.testing.assert_allclose(np.diff(whole.times_s), 0.005)
     np.testing.assert_array_equal(np.vstack([half.values_hz for half in halves]), whole.values_hz)
 
 

@@ -1,6 +1,7 @@
 """Methods that compute nothing, but give what another tool found. Where it found nothing, so do they."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,29 +18,43 @@ from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Pin, Span
 HELD_S = 0.0005  # how far a value next to a gap still holds, so that a rounded time finds it
 HAIR_S = 1e-6
 Source = tuple[str, int, int, int]  # a file's path, with the inode, time and size that tell its versions apart
+_PARTS = {"values_hz": "hz", "low_hz": "low_hz", "high_hz": "high_hz", "gross_p": "gross_p"}
+
+
+@dataclass(frozen=True)
+class _Resampled(FormantTrack):
+    """Every 5 ms like any track, but between those it goes back to the tool's own frames, so as not to smooth them."""
+
+    knots: dict[str, Floats] = field(default_factory=dict)
+
+    def at(self, times_s: Floats, values: Floats | None) -> Floats:
+        for part, suffix in _PARTS.items():
+            if values is not None and values is getattr(self, part):
+                return _formants_at(times_s, self.knots, suffix)
+        return super().at(times_s, values)
 
 
 def track(audio: Recording, span: Span, *, source: Source | None, pins: Sequence[Pin] = ()) -> FormantTrack:
-    """At the tool's own frames as well as every 5 ms, so that interpolating it gives just the tool's values."""
-    grid_s = frame_times_s(audio.frames_in(span, STEP_S))
-    if source is None:
-        return FormantTrack(grid_s, np.full((len(grid_s), 3), np.nan))
-    knots_s, columns = _knots(source)
-    first, stop = np.searchsorted(knots_s, [max(span.start_s, 0), min(span.end_s, audio.duration_s)])
-    times_s, near = np.union1d(grid_s, knots_s[first:stop]), slice(max(first - 1, 0), stop + 1)
+    times_s = frame_times_s(audio.frames_in(span, STEP_S))
+    if source is None or not len((knots := _knots(source))["time_s"]):
+        return FormantTrack(times_s, np.full((len(times_s), 3), np.nan))
+    first, stop = np.searchsorted(knots["time_s"], span.widened(STEP_S))
+    near = {name: column[max(first - 1, 0) : stop + 1] for name, column in knots.items()}
+    low_hz, high_hz, gross_p = (
+        _formants_at(times_s, near, name) if f"f1_{name}" in near else None for name in ("low_hz", "high_hz", "gross_p")
+    )
+    voiced = _column_at(times_s, near, "voiced") >= 0.5 if "voiced" in near else None
+    return _Resampled(times_s, _formants_at(times_s, near, "hz"), low_hz, high_hz, gross_p, voiced=voiced, knots=near)
 
-    def column(name: str) -> Floats:
-        if name not in columns or not len(knots_s):
-            return np.full(len(times_s), np.nan)
-        return np.asarray(np.interp(times_s, knots_s[near], columns[name][near], left=np.nan, right=np.nan))
 
-    def part(suffix: str) -> Floats:
-        return np.column_stack([column(f"f{formant}_{suffix}") for formant in (1, 2, 3)])
+def _formants_at(times_s: Floats, knots: dict[str, Floats], suffix: str) -> Floats:
+    return np.column_stack([_column_at(times_s, knots, f"f{formant}_{suffix}") for formant in (1, 2, 3)])
 
-    extras = (part(name) if f"f1_{name}" in columns else None for name in ("low_hz", "high_hz", "gross_p"))
-    low_hz, high_hz, gross_p = extras
-    voiced = column("voiced") >= 0.5 if "voiced" in columns else None
-    return FormantTrack(times_s, part("hz"), low_hz, high_hz, gross_p, voiced=voiced)
+
+def _column_at(times_s: Floats, knots: dict[str, Floats], name: str) -> Floats:
+    if name not in knots:
+        return np.full(len(times_s), np.nan)
+    return np.asarray(np.interp(times_s, knots["time_s"], knots[name], left=np.nan, right=np.nan))
 
 
 def find_pulses(audio: Recording, span: Span, *, source: Source | None) -> Floats:
@@ -66,7 +81,7 @@ def _table(source: Source) -> pl.DataFrame:
 
 
 @lru_cache(maxsize=3)
-def _knots(source: Source) -> tuple[Floats, dict[str, Floats]]:
+def _knots(source: Source) -> dict[str, Floats]:
     """The frames, with more beside each gap or missing value, which hold the last value for a moment."""
     table = _table(source).select("time_s", pl.exclude("time_s", "kind", "intensity"))
     rows = table.to_numpy().astype(float)
@@ -78,5 +93,4 @@ def _knots(source: Source) -> tuple[Floats, dict[str, Floats]]:
         blank = np.where(later, held + side * HAIR_S, np.nan)
         parts += [held, blank, neighbours[missing_value] + side * HAIR_S * later]
     rows = np.concatenate(parts)
-    columns = dict(zip(table.columns, np.ascontiguousarray(rows[np.argsort(rows[:, 0])].T), strict=True))
-    return columns["time_s"], columns
+    return dict(zip(table.columns, np.ascontiguousarray(rows[np.argsort(rows[:, 0])].T), strict=True))

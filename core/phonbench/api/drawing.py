@@ -66,7 +66,7 @@ def figure(
     view = Span(max(start_s, 0.0), min(math.inf if end_s is None else end_s, audio.duration_s))
     if not view.duration_s >= SHORTEST_S:
         raise InputError(f"{path}: choose at least {SHORTEST_S} s between 0 and {audio.duration_s:.3f} s")
-    judges = sorted(study.marks(recording))
+    judges = sorted(every := study.marks(recording), key=lambda name: (every[name][0].origin == "imported", name))
     if judge is not None:
         check_judge(study, judge)
     elif len(judges) > 1 and "marks" in layers:
@@ -75,7 +75,7 @@ def figure(
         _warn(audio.warning)
     judge = judge or next(iter(judges or study.judges()), None)
     marks = marks_of(study, recording, judge, Pool(study)) if judge else []
-    others = [m for name in judges if name != judge for m in between(study.marks(recording)[name], view)]
+    others = [m for name in judges if name != judge for m in between(every[name], view)]
     shown = label_tiers(study, recording, judge, audio.rate_hz) if "tiers" in layers else []
     if unknown := sorted({*tiers} - {tier.name for tier in shown}):
         raise InputError(f"{path}: there is no tier {unknown[0]!r}; it has {[tier.name for tier in shown]}")

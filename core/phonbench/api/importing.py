@@ -81,8 +81,8 @@ def recordings_by_subject(gathered: Gathered) -> dict[str, list[str]]:
 
 
 def summary(recordings: dict[str, list[str]]) -> str:
-    parts = (f"{subject} of {len(names)} recording{'s' * (len(names) > 1)}" for subject, names in recordings.items())
-    return f"Imported {', '.join(parts)}."
+    whose = {subject: f"{len(names)} recordings" if names[1:] else names[0] for subject, names in recordings.items()}
+    return f"Imported {' and '.join(f'{subject} of {names}' for subject, names in whose.items())}."
 
 
 def gather(

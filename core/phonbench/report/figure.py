@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from phonbench.analysis.pulses.periods import f0_contour
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark
 from phonbench.report.colours import FORMANT_COLOURS, LPC_COLOUR, SHORT_NAMES
-from phonbench.report.figure_labels import COLOURS, MOST_LABELS, draw_tier, fonts, hide_collisions, uprights
+from phonbench.report.figure_labels import COLOURS, MOST_LABELS, add_key, draw_tier, fonts, hide_collisions, uprights
 from phonbench.report.figure_scene import Scene
 from phonbench.study.marks import Mark
 
@@ -70,9 +70,7 @@ def draw(scene: Scene, width_cm: float, height_cm: float | None, dpi: int) -> Fi
     stack[-1].set(xlim=scene.view, xlabel="Time (s)")
     figure.align_ylabels(stack[: len(panels)])
     if key:
-        across = min(len(key), max(int(width_cm / 2.7), 2))
-        spacing: dict[str, Any] = {"handlelength": 1.5, "handletextpad": 0.5, "columnspacing": 1.2, "borderpad": 0.1}
-        figure.legend(key.values(), key, loc="outside lower center", ncols=across, frameon=False, fontsize=7, **spacing)
+        add_key(figure, key)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     for row in (names, *labels):
@@ -86,9 +84,11 @@ def _waveform(axes: Axes, scene: Scene, columns: int, pulses_s: Floats, key: dic
     axes.plot(times_s, samples, color=COLOURS.ink, linewidth=0.4)
     axes.set(ylim=(-1.1 * peak, 1.35 * peak), yticks=[], ylabel="Amplitude")
     own_s = [mark.time_s for mark in scene.marks if mark.kind == "pulse" and mark.measurable]
+    others_s = [mark.time_s for mark in scene.others_marks if mark.kind == "pulse" and mark.measurable]
+    uprights(axes, others_s, (0.07, 0.14), COLOURS.faint, "solid", 0.6)
     for title, found_s, lane, style in (
         ("pulse (automatic)", pulses_s[scene.view.holds(pulses_s)], (0, 1), DASHES),
-        ("pulse (manual)", np.array(own_s), (0.88, 1), "solid"),
+        (f"pulse ({scene.made_how})", np.array(own_s), (0.88, 1), "solid"),
     ):
         if len(found_s):
             # Lines that are packed close would hide the waveform, so they shrink to a row of ticks.
@@ -116,7 +116,7 @@ def _spectrogram(axes: Axes, scene: Scene, columns: int, key: dict[str, Artist])
                 key[f"F{number}"] = Patch(color=colour, alpha=0.5, linewidth=0)
         if bands is not None:
             key["50%, 90% bands"] = Patch(facecolor="0.6", edgecolor="0.83", linewidth=2.5)
-    for title, marks, shape in (("other judges", scene.others_marks, "s"), ("manual", scene.marks, "o")):
+    for title, marks, shape in (("other judges", scene.others_marks, "s"), (scene.made_how, scene.marks, "o")):
         if points := [mark for mark in marks if mark.frequency_hz and mark.measurable]:
             fills = [COLOURS.colour_of(mark.kind) if shape == "o" else COLOURS.paper for mark in points]
             times, values = [mark.time_s for mark in points], [mark.value for mark in points]
@@ -142,7 +142,10 @@ def _landmarks(panels: Sequence[Axes], scene: Scene, key: dict[str, Artist]) -> 
     own = [mark for mark in scene.marks if mark.kind in LANDMARK_KINDS and mark.measurable]
     others_s = [mark.time_s for mark in scene.others_marks if mark.kind in LANDMARK_KINDS and mark.measurable]
     proposed = scene.landmarks() if "landmarks" in scene.layers else []
-    rows: list[tuple[str, Sequence[Mark | Landmark], Any]] = [("automatic", proposed, DASHES), ("manual", own, "solid")]
+    rows: list[tuple[str, Sequence[Mark | Landmark], Any]] = [
+        ("automatic", proposed, DASHES),
+        (scene.made_how, own, "solid"),
+    ]
     for axes in panels:
         uprights(axes, others_s, (0, 0.1), COLOURS.faint, "solid", 0.8)
         for title, events, style in (row for row in rows if row[1]):

@@ -1,10 +1,12 @@
 """The text of a figure: tiers of labels, their fonts, and which of them there is room for."""
 
+import math
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
@@ -49,6 +51,19 @@ def uprights(axes: Axes, times_s: Any, lane: tuple[float, float], colour: str, s
     """Gives the lines' entry for the key."""
     axes.vlines(times_s, *lane, colour, style, linewidth=width, transform=axes.get_xaxis_transform())
     return Line2D([], [], color=colour, linestyle=style, linewidth=max(width, 0.7))
+
+
+def add_key(figure: Figure, key: dict[str, Artist]) -> None:
+    """In as few rows as the width allows."""
+    spacing: dict[str, Any] = {"handlelength": 1.5, "handletextpad": 0.5, "columnspacing": 1.2, "borderpad": 0.1}
+    for rows in range(1, len(key) + 1):
+        across = math.ceil(len(key) / rows)
+        legend = figure.legend(
+            key.values(), key, loc="outside lower center", ncols=across, frameon=False, fontsize=7, **spacing
+        )
+        if across == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
 
 
 def hide_collisions(labels: list[tuple[Text, float]]) -> None:

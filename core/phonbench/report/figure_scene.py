@@ -35,6 +35,12 @@ class Scene:
     def _blocks(self) -> list[Span]:
         return self.proposals.blocks(self.view)
 
+    @property
+    def made_how(self) -> str:
+        """What the key calls the marks. Another tool's, or a synthesiser's, must not pass for a person's."""
+        origins = {mark.origin for mark in self.marks}
+        return next((origin for origin in ("imported", "synthetic") if origin in origins), "manual")
+
     def waveform(self, columns: int) -> tuple[Floats, Floats]:
         """Times and samples of a line that passes through the lowest and highest sample of each column."""
         audio = self.proposals.audio
