@@ -1,5 +1,6 @@
 """Who is marking, and the study's tokens and recordings with their progress."""
 
+from pathlib import PurePosixPath
 from typing import cast, get_args
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer
@@ -96,7 +97,7 @@ class TokenList(QWidget):
         )
         empty = "No tokens here. Ctrl+F chooses them by label and context, and K adds one at the cursor."
         self.tokens = Table[Entry](
-            ("Recording", "Speaker", "Token", "Done"), self._token_cells, empty, (0, 62, 52, 46), left=3
+            ("File", "Speaker", "Token", "Done"), self._token_cells, empty, (0, 0, 52, 46), left=3
         )
         self.recordings = Table[tuple[str]](("Recording", "Done"), self._recording_cells, "", (0, 70))
         self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
@@ -154,7 +155,7 @@ class TokenList(QWidget):
         asked, waiting = len(sheet.asked(token)), len(sheet.open(token))
         progress = "✓" if token.id in sheet.done else f"{asked - waiting}/{asked}" if sheet.filled(token) else ""
         flag = "" if not note else "⚑ " if note.flagged else "✎ "
-        return [entry.recording.rpartition(".")[0], token.speaker, token_title(token), flag + progress]
+        return [PurePosixPath(entry.recording).stem, token.speaker, token_title(token), flag + progress]
 
     def _recording_cells(self, row: tuple[str]) -> list[str]:
         try:

@@ -42,6 +42,14 @@ def _slots(protocol: Protocol, kind: TokenKind, labial: bool, duration_s: float)
     slots, wanted = [] if kind == "vowel" else [Slot(LANDMARK, kind, title_of(kind))], protocol.measures
     if kind == "stop_release" and "voicing" in wanted:
         slots.append(Slot(VOICE_ONSET, "voice_onset", "voice onset"))
+    if kind == "stop_release":
+        if "front_cavity" in wanted and not labial:
+            slots.append(Slot("front_cavity_hz", "front_cavity", "front cavity"))
+        if "amplitudes" in wanted:
+            slots.append(Slot("low_amplitude_db", "low_amplitude", "low amplitude"))
+            slots.append(Slot("high_amplitude_db", "high_amplitude", "high amplitude"))
+        if "peak_count" in wanted:
+            slots.append(Slot("diffuseness", "diffuseness", "diffuseness"))
     if kind.startswith("nasal") and "periods" in wanted:
         slots += [Slot(f"pulse{n}_s", "pulse", f"pulse {n}") for n in range(1, 2 * protocol.periods_each_side + 3)]
     sign = -1 if kind == "nasal_closure" else 1
@@ -51,14 +59,6 @@ def _slots(protocol: Protocol, kind: TokenKind, labial: bool, duration_s: float)
         places += [(f"{100 * f:g}pct", f"{100 * f:g}%", f * duration_s) for f in protocol.formant_fractions]
     for name, title, offset_s in places if "formants" in wanted else ():
         slots += [Slot(f"{f}_{name}_hz", f, f"{title_of(f)} at {title}", offset_s) for f in FORMANT_KINDS]
-    if kind == "stop_release":
-        if "front_cavity" in wanted and not labial:
-            slots.append(Slot("front_cavity_hz", "front_cavity", "front cavity"))
-        if "amplitudes" in wanted:
-            slots.append(Slot("low_amplitude_db", "low_amplitude", "low amplitude"))
-            slots.append(Slot("high_amplitude_db", "high_amplitude", "high amplitude"))
-        if "peak_count" in wanted:
-            slots.append(Slot("diffuseness", "diffuseness", "diffuseness"))
     return tuple(slots)
 
 
