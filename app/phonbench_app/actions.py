@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from phonbench.study import adjudication, token_edits, token_gestures
 from phonbench.study.editor import Editor
 from phonbench.study.marks import FREE_KINDS, MarkKind, title_of
 from phonbench.study.token_work import TokenWork
@@ -87,16 +88,16 @@ MENUS: dict[str, list[Action | None]] = {
         _working("Next value", ".", lambda work: work.step(1)),
         _working("Previous value", ",", lambda work: work.step(-1)),
         Action("Snap to a peak", "P", gestures.snap_to_peak),
-        _working("Snap to an LPC root", "L", lambda work: work.set_at_cursor("LPC root")),
+        _working("Snap to an LPC root", "L", lambda work: token_gestures.set_at_cursor(work, "LPC root")),
         Action("Cannot be measured", "X", gestures.cannot_measure),
         _working("The rest cannot be measured", "Shift+X", lambda work: work.cannot_measure(rest=True)),
-        *(_working(f"Settle for judge {n}", f"Ctrl+{n}", partial(TokenWork.take_vote, number=n)) for n in (1, 2, 3)),
+        *(_working(f"Settle for judge {n}", f"Ctrl+{n}", partial(adjudication.take_vote, number=n)) for n in (1, 2, 3)),
         None,
         Action("Flag", "G", gestures.flag),
         Action("Note…", "M", labelling.write_note),
         Action("Change its labels…", "E", labelling.relabel_token),
         Action("Add a token…", "K", labelling.add_token),
-        _working("Remove this token", "", lambda work: work.remove_token()),
+        _working("Remove this token", "", token_edits.remove_token),
         None,
     ],
     "&Mark": [

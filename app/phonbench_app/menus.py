@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QLabel, QMenu
 from phonbench.analysis.methods import BY_SUBJECT
 from phonbench.study.marks import FREE_KINDS, MarkKind, Subject, title_of
 from phonbench.study.offered import offered_methods
-from phonbench.study.token_work import Snap
+from phonbench.study.token_gestures import Snap
 from phonbench_app.actions import KIND_KEYS, MENUS, MOUSE
-from phonbench_app.bridge.session import LAYERS
+from phonbench_app.bridge.state import LAYERS
 from phonbench_app.errands.action import Action
 
 if TYPE_CHECKING:

@@ -36,12 +36,13 @@ from phonbench_app.menus import Menus, keys_as_html
 from phonbench_app.panels import dialogs
 from phonbench_app.panels.welcome import Welcome
 from phonbench_app.views import theme
-from phonbench_app.views.time_plot import IDLE_HINT
 from phonbench_app.workspaces.transcribe import Transcribe
 
 if TYPE_CHECKING:
     from phonbench.api.batch import Monitor
 
+IDLE_HINT = "Click or drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
+LEADING_HINT = "P snaps to a peak  ·  X cannot be measured  ·  , and . step through the values  ·  Esc frees the mouse"
 MESSAGE_MS = 8000
 WORKSPACES = ("Transcribe", "Record", "Compare")
 
@@ -90,7 +91,7 @@ class Window(QMainWindow):
 
         session.ask_where_to_save = partial(dialogs.ask_where_to_save, self)
         session.message.connect(lambda text: self.statusBar().showMessage(text, MESSAGE_MS))
-        session.hint.connect(self.hint.setText)
+        session.hint.connect(self._show_hint)
         session.problem.connect(partial(dialogs.warn, self))
         session.study_opened.connect(lambda: self.menus.remember(self.editor.study.opened))
         session.recording_opened.connect(self._show_recording)
@@ -126,7 +127,7 @@ class Window(QMainWindow):
         else:
             self._pages.setCurrentIndex(0)
         self.menus.toolbar.setVisible(self.transcribe.isVisible())
-        self.hint.setText(IDLE_HINT if self.transcribe.isVisible() else "")
+        self._show_hint("")
         self.position.setVisible(self.transcribe.isVisible())
         self.session.redraw()
 
@@ -155,7 +156,14 @@ class Window(QMainWindow):
         if not self.transcribe.isVisible():
             self._show_workspace()
 
+    def _show_hint(self, text: str) -> None:
+        """What can be done where the pointer is, or else in general."""
+        usual = "" if not self.transcribe.isVisible() else LEADING_HINT if self.session.work.slot else IDLE_HINT
+        self.hint.setText(text or usual)
+
     def _show_position(self) -> None:
+        if self.hint.text() in (IDLE_HINT, LEADING_HINT):
+            self._show_hint("")
         timeline = self.editor.timeline
         if span := timeline.selection:
             self.position.setText(f"{span.start_s:.3f} – {span.end_s:.3f} s ({1000 * span.duration_s:.1f} ms)")

@@ -15,7 +15,7 @@ from phonbench.records import Span
 from phonbench.study.demo import writable_demo
 from phonbench.study.study import Study
 from phonbench_app.actions import MENUS
-from phonbench_app.bridge.session import LAYERS
+from phonbench_app.bridge.state import LAYERS
 from phonbench_app.errands import batches
 from phonbench_app.panels import dialogs
 from support import saved, spoken, times_of, vowel_times_s

@@ -3,7 +3,10 @@
 from typing import TYPE_CHECKING, Literal
 
 from phonbench.errors import InputError
+from phonbench.study import token_edits, token_gestures
+from phonbench.study.adjudication import take_means
 from phonbench.study.marks import FREE_KINDS, MarkKind, subject_of
+from phonbench.study.pooling import ADJUDICATED
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
@@ -14,7 +17,7 @@ def enter(window: "Window") -> None:
     if session.labels.chosen:
         session.labels.add_boundary()
     elif session.work.slot:
-        session.work.set_at_cursor()
+        token_gestures.set_at_cursor(session.work)
     else:
         add_mark(session.kind, window)
 
@@ -34,7 +37,9 @@ def cannot_measure(window: "Window") -> None:
 
 
 def snap_to_peak(window: "Window") -> None:
-    window.session.work.set_at_cursor("peak") if window.session.work.slot else window.editor.snap("peak")
+    token_gestures.set_at_cursor(window.session.work, "peak") if window.session.work.slot else window.editor.snap(
+        "peak"
+    )
 
 
 def escape(window: "Window") -> None:
@@ -47,7 +52,9 @@ def escape(window: "Window") -> None:
 
 
 def accept_and_go_on(window: "Window") -> None:
-    if window.session.work.token and not window.session.work.accept():
+    if window.session.work.token and window.session.judge == ADJUDICATED:
+        take_means(window.session.work)
+    elif window.session.work.token and not window.session.work.accept():
         raise InputError("There is no proposal for the value in hand. Set it, or press X if it cannot be measured.")
     window.queue.step(1)
 
@@ -70,4 +77,4 @@ def turn(step: Literal[-1, 1], window: "Window") -> None:
 
 def flag(window: "Window") -> None:
     note = window.editor.sheet.notes.get(window.session.work.current().id)
-    window.session.work.set_note(flagged=not (note and note.flagged))
+    token_edits.set_note(window.session.work, flagged=not (note and note.flagged))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from phonbench.errors import InputError
 from phonbench.records import TOKEN_KINDS, Token, token_id
+from phonbench.study import token_edits
 from phonbench.study.dossier import twin_of
 from phonbench.study.marks import title_of
 from phonbench_app.panels.forms import Form, IpaKeys, label_box
@@ -48,18 +49,18 @@ def add_token(window: "Window") -> None:
         )
         if twin_of(token, editor.sheet.tokens):
             raise InputError("There is such a token here already. E changes its labels.")
-        window.session.work.add_token(token)
+        token_edits.add_token(window.session.work, token)
 
 
 def relabel_token(window: "Window") -> None:
     if (labels := _ask_for_labels(window, "The token's labels", window.session.work.current())) is not None:
-        window.session.work.relabel(**labels)
+        token_edits.relabel(window.session.work, **labels)
 
 
 def write_note(window: "Window") -> None:
     note = window.editor.sheet.notes.get(window.session.work.current().id)
     if Form(window, "Note", {"Note on this token": (box := QLineEdit(note.text if note else ""))}).ask():
-        window.session.work.set_note(text=box.text().strip())
+        token_edits.set_note(window.session.work, text=box.text().strip())
 
 
 def add_tier(window: "Window") -> None:

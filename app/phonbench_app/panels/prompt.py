@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
+from phonbench.study import token_gestures
 from phonbench.study.marks import FORMANT_KINDS
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import Slot, extent_of
@@ -85,13 +86,15 @@ class Prompt(QWidget):
         text = self.box.text()
         self._leave()
         with self._session.explaining():
-            self._session.work.type_value(text)
+            token_gestures.type_value(self._session.work, text)
 
     def _leave(self) -> None:
         self.box.clear()
         self._plots.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.box and event.type() == QEvent.Type.FocusOut:
+            self.box.clear()
         if not isinstance(event, QKeyEvent) or event.type() not in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
             return False
         if watched is self.box:

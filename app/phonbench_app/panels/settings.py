@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSpinBo
 
 from phonbench.analysis.settings import LpcSettings
 from phonbench.study.offered import offered_methods
-from phonbench_app.bridge.session import LAYERS, Session
+from phonbench_app.bridge.session import Session
+from phonbench_app.bridge.state import LAYERS
 
 
 class MethodBox(QComboBox):

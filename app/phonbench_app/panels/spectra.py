@@ -69,3 +69,4 @@ class SpectrumPanel(QTabWidget):
             chance, length_cm = view.burst.front_cavity_posterior()[peak], front_cavity_length_cm(peak.frequency_hz)
             text = f"{view.release_s:.3f} s: {peak.frequency_hz:.0f} Hz (p {chance:.2f}), cavity {length_cm:.1f} cm"
         self.finding.setText(text)
+        self.finding.setVisible(not self._session.blind)

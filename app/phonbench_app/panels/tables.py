@@ -65,7 +65,7 @@ class Table(QTableView, Generic[Row]):
     ) -> None:
         """A column whose width is 0, or not given, stretches. The first `left` columns hold text."""
         super().__init__()
-        self.content, self._when_empty = _Model(headers, cells, left), when_empty
+        self.content, self.when_empty = _Model(headers, cells, left), when_empty
         self._highlighted: int | None = None
         self.setModel(self.content)
         self.verticalHeader().hide()
@@ -125,7 +125,7 @@ class Table(QTableView, Generic[Row]):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(theme.current().faint))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self._when_empty)
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.when_empty)
 
 
 def amount(kind: MarkKind, value: float | None, sign: str = "") -> str:

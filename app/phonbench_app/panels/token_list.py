@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import cast, get_args
 
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -28,6 +28,12 @@ from phonbench_app.bridge.token_queue import TokenQueue
 from phonbench_app.panels.tables import Table
 
 LONGEST_NAME = 60
+NO_TOKENS = "No tokens yet. Ctrl+F chooses them by label and context, and K adds one at the cursor."
+NONE_OF: dict[Status, str] = {
+    "disagreements": "No disagreements. Only tokens that two judges have marked can have any.",
+    "audit sample": "No sample here. The Study menu draws one.",
+    "my share": "No sample here. The Study menu draws one.",
+}
 NEW_JUDGE = "New judge…"
 ORDERS: dict[Order, str] = {
     "time": "By time",
@@ -95,9 +101,8 @@ class TokenList(QWidget):
         self.words.setToolTip(
             "Consonants, contexts, speakers, or part of a file's name or a note.\nEvery word must fit; commas mean or."
         )
-        empty = "No tokens here. Ctrl+F chooses them by label and context, and K adds one at the cursor."
         self.tokens = Table[Entry](
-            ("File", "Speaker", "Token", "Done"), self._token_cells, empty, (0, 0, 52, 46), left=3
+            ("File", "Speaker", "Token", "Done"), self._token_cells, NO_TOKENS, (0, 0, 52, 46), left=3
         )
         self.recordings = Table[tuple[str]](("Recording", "Done"), self._recording_cells, "", (0, 70))
         self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
@@ -125,7 +130,7 @@ class TokenList(QWidget):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.words.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-        typing = QTimer(self, singleShot=True, interval=300)
+        self._typing = typing = QTimer(self, singleShot=True, interval=300)
         typing.timeout.connect(lambda: queue.choose(words=self.words.text()))
         self.words.textChanged.connect(lambda: typing.start())
         self.words.returnPressed.connect(plots.setFocus)
@@ -166,6 +171,9 @@ class TokenList(QWidget):
 
     def _list(self) -> None:
         assert self._session.study
+        desk = self._queue.desk
+        filtered = desk.words or desk.status != "all"
+        self.tokens.when_empty = NONE_OF.get(desk.status, "No token fits the filter.") if filtered else NO_TOKENS
         self.tokens.show_rows(self._queue.entries)
         self.recordings.show_rows([(name,) for name in self._session.study.recordings])
         self._follow_recording()
@@ -192,8 +200,8 @@ class TokenList(QWidget):
             model = cast(QStandardItemModel, box.model())
             for name in revealing:
                 model.item(names.index(name)).setEnabled(not blind)
-        if not self.words.hasFocus():
-            with QSignalBlocker(self.words):
-                self.words.setText(desk.words)
+        if not self.words.hasFocus() and not self._typing.isActive():
+            self.words.setText(desk.words)
+            self._typing.stop()
         self.tokens.viewport().update()
         self.recordings.viewport().update()

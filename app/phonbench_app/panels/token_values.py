@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex
 
+from phonbench.study.adjudication import take_vote, voters, votes
 from phonbench.study.marks import Mark
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import LANDMARK, Slot
@@ -34,6 +35,7 @@ class TokenValues(Table[Slot]):
         self._session = session
         self._automatic: tuple[Row | None, Row | None] = None, None
         self._basis: object = None
+        self._token_id: str | None = None
         self.setToolTip(f"Click a row to set that value. {STALE_SIGN} was taken before the landmark moved.")
         self.clicked.connect(self._choose)
         session.changed.connect(self._refresh)
@@ -46,10 +48,13 @@ class TokenValues(Table[Slot]):
             return
         self._basis, self._held = ids, basis
         if session.judge == ADJUDICATED:
-            headers = ["Settled", *(f"{number}: {judge}" for number, judge in enumerate(work.voters(), 1))]
+            headers = ["Settled", *(f"{number}: {judge}" for number, judge in enumerate(voters(work), 1))]
         else:
             headers = ["Yours"] if session.blind else ["Yours", "Auto", "Error"]
         self.show_rows(work.slots, ["Value", *headers])
+        if work.token_id != self._token_id:
+            self._token_id = work.token_id
+            self.scrollToTop()
         self.highlight(work.slots.index(work.slot) if work.slot else None)
         self.viewport().update()
 
@@ -64,7 +69,7 @@ class TokenValues(Table[Slot]):
             own, value = f"{token.agreed_s:.4f} ■", token.agreed_s
         if self._session.judge == ADJUDICATED:
             title = f"{DISPUTED_SIGN} " * (slot in work.editor.sheet.asked(token)) + slot.title
-            return [title, own, *(_marked(slot, work.votes(slot).get(judge)) for judge in work.voters()), *blank]
+            return [title, own, *(_marked(slot, votes(work, slot).get(judge)) for judge in voters(work)), *blank]
         if (row := self._automatic[slot.name != LANDMARK]) is None:
             return [slot.title, own, *blank]
         automatic = proposed_value(row, slot)
@@ -80,4 +85,4 @@ class TokenValues(Table[Slot]):
         work.lead_to(work.slots[index.row()])
         if self._session.judge == ADJUDICATED and index.column() > 1:
             with self._session.explaining():
-                work.take_vote(index.column() - 1)
+                take_vote(work, index.column() - 1)

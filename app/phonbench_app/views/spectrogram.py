@@ -14,6 +14,7 @@ from phonbench.analysis.spectra import RATE_HZ
 from phonbench.analysis.tiles import Tile, spectrogram_tile, spectrogram_tiles_over
 from phonbench.records import LANDMARK_KINDS, Landmark, Span
 from phonbench.report.colours import FORMANT_COLOURS, FORMANT_RGB, LPC_COLOUR, ROOTS_WITHIN_DB, ink_of_levels
+from phonbench.study import token_gestures
 from phonbench.study.editor import WIDEST_ANALYSIS_S, Editor
 from phonbench.study.marks import FORMANT_KINDS, MarkKind
 from phonbench.study.results import Request
@@ -199,7 +200,7 @@ class Spectrogram(TimePlot):
                         yield Grip(abs(self.y_px(value_hz) - position.y()), mark, proposed=True)
 
     def sets_value(self, position: QPointF) -> bool:
-        return self.session.work.is_near(self.data_at(position)[0])
+        return token_gestures.is_near(self.session.work, self.data_at(position)[0])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -237,7 +238,7 @@ class Spectrogram(TimePlot):
         (kind, points), self._stroke, self._pressed = self._stroke, None, None
         with self.session.explaining():
             if len(points) > 1:
-                self.session.work.draw(kind, *zip(*points, strict=True))
+                token_gestures.draw(self.session.work, kind, *zip(*points, strict=True))
         return self.session.redraw()
 
 

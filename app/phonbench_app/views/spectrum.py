@@ -10,6 +10,7 @@ from phonbench.analysis.formants.states import HMM_STEP_S, STATES_HZ
 from phonbench.analysis.spectra import LEVEL_REFERENCE, Spectrum
 from phonbench.records import SAME_TOKEN_S, Floats, Span
 from phonbench.report.colours import FORMANT_COLOURS, LPC_COLOUR
+from phonbench.study import token_gestures
 from phonbench.study.editor import Editor
 from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, MarkKind
 from phonbench.study.results import Request
@@ -46,7 +47,7 @@ class _SpectrumPlot(Plot):
             work, frequency_hz = self.session.work, min(max(self.data_at(event.position())[0], 0), self.x_range[1])
             if work.slot and work.slot.kind in self.sets:
                 with self.session.explaining():
-                    work.click(None, frequency_hz, self.session.snap)
+                    token_gestures.click(work, None, frequency_hz, self.session.snap)
             else:
                 editor.select(None)
                 editor.timeline.place_cursor(editor.timeline.cursor_s, frequency_hz)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
 from phonbench.records import Span
+from phonbench.study import token_gestures
 from phonbench.study.editor import Editor
 from phonbench.study.marks import FORMANT_KINDS, Mark, between, title_of
 from phonbench.study.results import Request
@@ -15,8 +16,6 @@ from phonbench_app.views.plot import Canvas, Plot
 from phonbench_app.views.theme import translucent
 
 GRIP_PX, DRAG_FROM_PX, LANE_PX = 7, 4, 17
-IDLE_HINT = "Click or drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
-LEADING_HINT = "P snaps to a peak  ·  X cannot be measured  ·  , and . step through the values  ·  Esc frees the mouse"
 Value = TypeVar("Value")
 
 
@@ -164,7 +163,9 @@ class TimePlot(Plot):
                 self.session.work.take_up(self.editor.selected)
         elif self._last_click_set_a_value:
             with self.session.explaining():
-                self.session.work.click(self.data_at(start)[0], self.frequency_at(start), self.session.snap)
+                token_gestures.click(
+                    self.session.work, self.data_at(start)[0], self.frequency_at(start), self.session.snap
+                )
         elif not self._dragging and grip and not grip.proposed:
             self.editor.select(grip.mark)
             self.session.work.take_up(grip.mark)
@@ -193,12 +194,12 @@ class TimePlot(Plot):
         self.hovered, shapes = grip, Qt.CursorShape
         if grip is None:
             self.viewport().setCursor(shapes.CrossCursor)
-            self.session.hint.emit(LEADING_HINT if self.session.editor and self.session.work.slot else IDLE_HINT)
+            self.session.hint.emit("")
             return
         self.viewport().setCursor(shapes.SizeVerCursor if grip.mark.kind in FORMANT_KINDS else shapes.SizeHorCursor)
         name = title_of(grip.mark.kind)
         if grip.proposed:
-            self.session.hint.emit(f"Automatic {name}: drag to correct  ·  Space accepts all of the token's")
+            self.session.hint.emit(f"Automatic {name}: drag to correct  ·  Space accepts the whole token")
         else:
             self.session.hint.emit(
                 f"Your {name} ({grip.mark.origin}): drag to move  ·  click, then Alt+Backspace, to remove"

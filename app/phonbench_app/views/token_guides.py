@@ -10,6 +10,7 @@ from phonbench.study.token_work import TokenWork
 from phonbench_app.bridge.session import Session
 from phonbench_app.views.plot import Canvas
 from phonbench_app.views.theme import translucent
+from phonbench_app.views.time_plot import LANE_PX
 
 if TYPE_CHECKING:
     from phonbench.analysis.measures.rows import Row
@@ -47,4 +48,10 @@ def draw_guides(canvas: Canvas, work: TokenWork) -> None:
     canvas.uprights(sorted(times_s), canvas.theme.accent, (bottom - 7, bottom), bold=True)
     if slot and slot.kind in FORMANT_KINDS and (time_s := work.time_of(slot, wait=False)):
         canvas.uprights(sorted(times_s), translucent(canvas.theme.accent, 0.3))
-        canvas.tag(canvas.x(time_s) + 2, bottom - 26, slot.kind.upper(), canvas.theme.colour_of(slot.kind), solid=True)
+        canvas.tag(
+            canvas.x(time_s) + 2,
+            canvas.rect.top() + 2 * LANE_PX + 2,
+            slot.kind.upper(),
+            canvas.theme.colour_of(slot.kind),
+            solid=True,
+        )

@@ -12,6 +12,7 @@ from phonbench.analysis.methods import DEFAULT
 from phonbench.analysis.pulses.periods import f0_contour
 from phonbench.analysis.tiles import Tile, tiles_over, waveform_tile
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Span
+from phonbench.study import token_gestures
 from phonbench.study.editor import Editor
 from phonbench.study.results import Request
 from phonbench.study.token_work import TokenWork
@@ -90,7 +91,7 @@ class Waveform(TimePlot):
 
     def sets_value(self, position: QPointF) -> bool:
         work = self.session.work
-        return bool(work.slot and work.slot.is_time and work.is_near(self.data_at(position)[0]))
+        return bool(work.slot and work.slot.is_time and token_gestures.is_near(work, self.data_at(position)[0]))
 
     def refresh(self) -> tuple[float, float]:
         view = self.editor.timeline.view

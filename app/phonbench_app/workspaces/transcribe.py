@@ -64,7 +64,7 @@ class Transcribe(QWidget):
         )
         right.addWidget(self.spectra)
         right.addWidget(self.tables)
-        right.setSizes([270, 390])
+        right.setSizes([300, 350])
         for widget in (self.token_list, _stack(QWidget(), (self.prompt, 0), (self.plots, 1)), right):
             columns.addWidget(widget)
         columns.setStretchFactor(1, 1)
