@@ -83,8 +83,8 @@ class Token:
         """Whether the other is this token again, found in another way."""
         if self.kind != other.kind or self.time_s is None or other.time_s is None:
             return False
-        in_stop = self.kind == "stop_release" and (self.start_s or 0) <= other.time_s < (self.end_s or 0)
-        return in_stop or abs(self.time_s - other.time_s) <= SAME_TOKEN_S
+        inside = self.kind != "vowel" and (self.start_s or 0) <= other.time_s < (self.end_s or 0)
+        return inside or abs(self.time_s - other.time_s) <= SAME_TOKEN_S
 
 
 def token_id(recording: str, time_s: float, kind: str) -> str:

@@ -91,14 +91,15 @@ def measure_frames(path):
     window.close()
 
 
-with scratch_folder() as scratch:
-    speech = find_recordings(Path(sys.argv[1]))[:100]
-    for seconds in (10, 3600):
-        path = write_long(scratch / f"{seconds}.wav", speech, seconds)
-        print(
-            f"launch on {seconds} s of speech: {np.median([launch_s(path, scratch) for _ in range(5)]):.2f} s",
-            flush=True,
-        )
-    application = QApplication([])
-    application.setStyle("Fusion")
-    measure_frames(path)
+if __name__ == "__main__":
+    with scratch_folder() as scratch:
+        speech = find_recordings(Path(sys.argv[1]))[:100]
+        for seconds in (10, 3600):
+            path = write_long(scratch / f"{seconds}.wav", speech, seconds)
+            print(
+                f"launch on {seconds} s of speech: {np.median([launch_s(path, scratch) for _ in range(5)]):.2f} s",
+                flush=True,
+            )
+        application = QApplication([])
+        application.setStyle("Fusion")
+        measure_frames(path)

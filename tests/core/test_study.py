@@ -9,19 +9,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 import phonbench
-from phonbench import InputError
+from phonbench import InputError, InputWarning
 from phonbench.audio import open_recording
-from phonbench.records import Span
-from phonbench.study import store
+from phonbench.formats.textgrid import Tier
+from phonbench.records import Interval, Span
+from phonbench.study import store, token_edits
 from phonbench.study.editor import Editor
 from phonbench.study.edits import Edit
+from phonbench.study.label_work import LabelWork
 from phonbench.study.marks import FREE_KINDS, Mark
 from phonbench.study.study import Study
+from phonbench.study.teamwork import Merger, locking, open_copy, rescue
+from phonbench.study.token_gestures import draw, type_value
+from phonbench.study.token_work import TokenWork
 from support import saved
 
 
@@ -113,34 +119,43 @@ def test_a_folder_that_cannot_be_written_keeps_its_marks_elsewhere(tmp_path):
 
 ENDLESS_EDITING = """
 import itertools, sys, time
+from phonbench.records import Token
 from phonbench.study.edits import Edit
 from phonbench.study.marks import Mark
 from phonbench.study.study import Study
 study = Study(sys.argv[1])
 for number in itertools.count():
-    study.do(Edit("add", "a.wav", "ann", added=(Mark(f"{sys.argv[2]}-{number:06}", "pulse", 0.5, "blind"),)))
-    time.sleep(0.002)
-    if not number:
-        while not study.autosave.saved:
-            time.sleep(0.01)
-        print(flush=True)
+    name = f"{sys.argv[2]}-{number:06}"
+    token = Token(name, "vowel", 1000 * int(sys.argv[2]) + number)
+    study.do(Edit("add", "a.wav", "ann", added=(token, Mark(name, "pulse", 0.5, "blind", token=name))))
+    study.set_desk("ann", token=name)
+    print(time.monotonic(), flush=True)
+    time.sleep(0.02)
 """
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.long)])
-def test_a_kill_leaves_every_saved_mark_and_no_damaged_file(tmp_path, kills):
-    saved(tmp_path / "a.wav")
+@pytest.mark.parametrize("kills", [3, pytest.param(200, marks=pytest.mark.long)])
+def test_a_kill_leaves_no_damaged_file_and_loses_at_most_the_last_second(tmp_path, kills):
     rng, before = random.Random(0), []
     for run in range(kills):
-        with subprocess.Popen(
-            [sys.executable, "-c", ENDLESS_EDITING, tmp_path, f"{run:03}"], stdout=subprocess.PIPE
-        ) as child:
-            child.stdout.readline()
-            time.sleep(rng.uniform(0, 0.4))
+        if not run % 20:  # so that kills also meet a study that is just being made
+            folder, before = saved(tmp_path / str(run) / "a.wav").parent, []
+        command = [sys.executable, "-c", ENDLESS_EDITING, folder, f"{run:03}"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+            edited_at = [child.stdout.readline()]
+            time.sleep(rng.uniform(0.05, 1.6))
+            killed_at = time.monotonic()
             child.kill()
-        now = ids(tmp_path)
-        assert now == before + [f"{run:03}-{number:06}" for number in range(max(len(now) - len(before), 1))]
+            edited_at += child.stdout.readlines()
+        for path in folder.glob("phonbench/**/*.json"):
+            json.loads(path.read_text())
+        now = ids(folder)
+        assert now == before + [f"{run:03}-{number:06}" for number in range(len(now) - len(before))]
+        assert set(now) <= {token.id for token in Study(folder).tokens("a.wav")}
+        if kills > 3:  # a busy machine may be slow to save, so only the long run looks at the clock
+            assert len(now) - len(before) >= sum(float(at) < killed_at - 1 for at in edited_at)
         before = now
+    assert before
 
 
 class Editing(RuleBasedStateMachine):
@@ -151,39 +166,149 @@ class Editing(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         self.study = Study(saved(self.folder / "a.wav"))
         self.editor = Editor(self.study, "a.wav", open_recording(self.folder / "a.wav"), "ann")
+        self.work, self.labels = TokenWork(self.editor), LabelWork(self.editor)
+        self.labels.beside = [Tier("phones", intervals=[Interval(0.2, 0.33, "d"), Interval(0.33, 0.5, "aa")])]
 
-    @rule(kind=st.sampled_from(FREE_KINDS), ms=st.integers(300, 400), judge=st.sampled_from(["ann", "bo"]))
-    def add(self, kind, ms, judge):
-        self.editor.judge = judge
-        self.editor.put(self.editor.new_mark(kind, ms / 1000, 700))
+    def attempt(self, step, *arguments, **options):
+        """A refusal changes nothing."""
+        before = self.state(self.study)
+        try:
+            step(*arguments, **options)
+        except InputError:
+            assert self.state(self.study) == before
+
+    @rule(judge=st.sampled_from(["ann", "bo"]), blind=st.booleans())
+    def sit_down(self, judge, blind):
+        self.editor.judge, self.editor.blind = judge, blind
+        if not blind:
+            self.editor.note_seen(Span(0, 1))
+
+    @rule(kind=st.sampled_from([*FREE_KINDS, "stop_release", "stop_release"]), ms=st.integers(300, 400))
+    def add(self, kind, ms):
+        self.attempt(self.editor.put, self.editor.new_mark(kind, ms / 1000, 700))
+        self.work.follow(self.editor.selected)
 
     @precondition(lambda self: self.editor.marks)
-    @rule(index=st.integers(0, 99), ms=st.integers(300, 400), remove=st.booleans())
-    def change(self, index, ms, remove):
-        self.editor.select(mark := self.editor.marks[index % len(self.editor.marks)])
-        self.editor.delete([]) if remove else self.editor.put(self.editor.moved(mark, ms / 1000))
+    @rule(
+        index=st.integers(0, 99), later_ms=st.integers(-9, 9), higher_hz=st.sampled_from([0, 50]), remove=st.booleans()
+    )
+    def change(self, index, later_ms, higher_hz, remove):
+        self.editor.select(self.editor.marks[index % len(self.editor.marks)])
+        self.attempt(self.editor.delete, []) if remove else self.attempt(self.editor.nudge, later_ms / 1000, higher_hz)
+
+    @precondition(lambda self: self.work.token)
+    @rule(index=st.integers(0, 99), text=st.sampled_from(["0.35", "3", "-60", "1500", "x"]))
+    def answer(self, index, text):
+        self.work.lead_to(self.work.slots[index % len(self.work.slots)])
+        self.attempt(self.work.cannot_measure) if text == "x" else self.attempt(type_value, self.work, text)
+
+    @precondition(lambda self: self.work.token)
+    @rule(step=st.integers(0, 5), on=st.booleans())
+    def treat_token(self, step, on):
+        work, judge = self.work, self.editor.judge
+        self.attempt(
+            [
+                lambda: draw(work, "f2", [0.3, 0.45], [1200, 1900]),
+                lambda: token_edits.set_note(work, flagged=on),
+                lambda: token_edits.relabel(work, consonant="d" * on, context="", speaker="s", sex=""),
+                lambda: token_edits.remove_token(work),
+                lambda: self.study.do(*locking(self.study, judge, locked=on)),
+                lambda: work.cannot_measure(rest=True),
+            ][step]
+        )
+
+    @rule(step=st.integers(0, 4), ms=st.integers(150, 550), selected=st.booleans())
+    def label(self, step, ms, selected):
+        labels, time_s = self.labels, ms / 1000
+        labels.chosen = "phones"
+        self.editor.timeline.select(time_s, time_s + 0.04 * selected)
+        if not labels.tiers:
+            labels.add_tier("phones", holds_points=selected)
+        edge_s = labels.at(time_s).start_s
+        steps = [labels.add_boundary, lambda: labels.set_text("ŋ"), labels.remove, labels.remove_tier]
+        self.attempt([*steps, lambda: labels.move_boundary(edge_s, time_s)][step])
+        edges_s = [s for tier in labels.tiers.values() for interval in tier.intervals for s in (interval.start_s, interval.end_s)]
+        assert edges_s == sorted(edges_s)
 
     @rule(step=st.sampled_from(["undo", "redo"]))
     def travel(self, step):
         getattr(self.study, step)()
 
-    def teardown(self):
-        def state(study):
-            return study.marks("a.wav"), study.tokens("a.wav")
+    @staticmethod
+    def state(study):
+        files = [study.marks_file("a.wav", judge) for judge in ("ann", "bo")]
+        return [
+            study.tokens("a.wav"),
+            *(items for f in files for items in (f.marks, f.withdrawn, f.notes, f.tiers, f.labels)),
+        ]
 
+    def teardown(self):
         assert self.study.autosave.flush()
-        assert state(Study(self.folder)) == state(self.study)
+        assert self.state(Study(self.folder)) == self.state(self.study)
         used = {mark.token for marks in self.study.marks("a.wav").values() for mark in marks}
         assert used - {None} <= {token.id for token in self.study.tokens("a.wav")}
         while self.study.undoable:
             self.study.undo()
         assert self.study.autosave.flush()
-        assert state(Study(self.folder)) == state(self.study) == ({}, [])
+        assert self.state(Study(self.folder)) == self.state(self.study) == [[]] * 11
         shutil.rmtree(self.folder)
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(settings.get_profile("seeded"), max_examples=40, stateful_step_count=25)
+TestEditing.settings = settings(settings.get_profile("seeded"), max_examples=60, stateful_step_count=30)
+
+
+def test_a_damaged_file_is_made_good_from_its_spare_copy_and_kept(tmp_path):
+    add_pulse(Study(saved(tmp_path / "a.wav")), "1")
+    (path := tmp_path / "phonbench/judges/ann/a.wav.json").write_text("<<<<<<< conflict")
+    with pytest.warns(InputWarning, match="json is damaged"):
+        assert add_pulse(Study(tmp_path), "2")
+    assert ids(tmp_path) == ["1", "2"]
+    assert [kept.read_text() for kept in path.parent.glob("*.damaged-*")] == ["<<<<<<< conflict"]
+
+
+def test_a_second_window_takes_in_what_the_first_saved(tmp_path):
+    first, second = Study(saved(tmp_path / "a.wav")), Study(tmp_path)
+    assert (second.marks("a.wav"), second.read_again("a.wav")) == ({}, False)
+    add_pulse(first, "1")
+    assert (second.read_again("a.wav"), second.marks("a.wav")) == (True, first.marks("a.wav"))
+
+
+def test_a_study_that_is_moved_while_open_is_not_made_again_and_can_be_rescued(tmp_path):
+    study = Study(saved(tmp_path / "here/a.wav"))
+    add_pulse(study, "1")
+    (tmp_path / "here").rename(tmp_path / "there")
+    assert not add_pulse(study, "2", time_s=0.6)
+    assert ("moved or renamed" in study.autosave.problem, (tmp_path / "here").exists()) == (True, False)
+    moved = Study(tmp_path / "there")
+    Merger(moved, open_copy(rescue(study, tmp_path))).apply()
+    assert moved.autosave.flush()
+    assert ids(tmp_path / "there") == ["1", "2"]
+    (tmp_path / "there").rename(tmp_path / "here")
+    assert study.autosave.flush()
+
+
+def test_a_replaced_recording_is_noticed_but_one_saved_again_is_not(tmp_path):
+    study = Study(path := saved(tmp_path / "a.wav"))
+    study.check_sound("a.wav", open_recording(path))
+    add_pulse(study, "1")
+    samples, rate_hz = soundfile.read(path)
+    soundfile.write(path, samples, rate_hz, "PCM_24")
+    Study(tmp_path).open_audio("a.wav")
+    soundfile.write(path, np.roll(samples, 80), rate_hz)
+    with pytest.raises(InputError, match="wav is not the sound that ann marked"):
+        (study := Study(tmp_path)).open_audio("a.wav")
+    study.trust_sound("a.wav", open_recording(path))
+    study.autosave.flush()
+    assert (Study(tmp_path).open_audio("a.wav").length, ids(tmp_path)) == (len(samples), ["1"])
+
+
+def test_a_missing_recording_is_named(tmp_path):
+    saved(tmp_path / "b.wav"), saved(tmp_path / "in/a.wav")
+    add_pulse(Study(tmp_path), "1", "in/a.wav")
+    assert Study(tmp_path).missing() == []
+    (tmp_path / "in/a.wav").rename(tmp_path / "in/renamed.wav")
+    assert (Study(tmp_path).missing(), Study(tmp_path / "in").missing()) == (["in/a.wav"], ["a.wav"])
 
 
 def test_a_numpy_time_is_saved(tmp_path):

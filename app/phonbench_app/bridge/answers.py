@@ -17,6 +17,12 @@ class Answers:
     def __init__(self, results: Results, workers: Workers, arrived: Callable[[], None]) -> None:
         self._results, self._workers, self._arrived = results, workers, arrived
         self._latest: dict[Hashable, dict[Any, Any]] = {}
+        self._waiting: set[Hashable] = set()
+
+    @property
+    def complete(self) -> bool:
+        """Whether every view had all that it asked for when it last drew."""
+        return not self._waiting
 
     def fetch(
         self,
@@ -38,6 +44,8 @@ class Answers:
             if answer is not None and slot in requests:
                 answers[slot] = answer
         self._latest[owner] = dict(answers)
+        waits = any(job.urgency == urgency for job in jobs)
+        self._waiting = self._waiting | {owner} if waits else self._waiting - {owner}
         self._workers.want(owner, jobs)
         return answers
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from phonbench.analysis.measures.protocol import DEFAULT_PROTOCOL, Protocol, read_protocol
 from phonbench.audio import find_recordings, open_recording
-from phonbench.audio.files import FileRecording
+from phonbench.audio.files import SET_ASIDE, FileRecording
 from phonbench.errors import InputError, InputWarning
 from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval, Span, Token
@@ -20,8 +20,6 @@ from phonbench.study.edits import Note
 from phonbench.study.marks import Mark, between, first_sitting
 from phonbench.study.sounds import sound_of
 from phonbench.study.store import Store
-
-SET_ASIDE = "set-aside"  # a folder of takes that were superseded, but not destroyed
 
 
 class Holdings:

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Sequence
 
 from phonbench.errors import InputError
+from phonbench.formats.labels import merged_tiers
 from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval, Span
 from phonbench.study.editor import Editor
@@ -27,21 +28,12 @@ class LabelWork:
         file, beside = editor.study.marks_file(editor.recording, editor.judge), () if editor.blind else self.beside
         basis: list[object] = [beside, file.tiers, file.labels]
         if list(map(id, basis)) != list(map(id, self._shown[0])):
-            tiers: dict[str, Tier] = {}
-            for tier in beside:
-                name = next(
-                    name for n in range(1, len(beside) + 2) if (name := tier.name + f" {n}" * (n > 1)) not in tiers
-                )
-                tiers[name] = Tier(name, tier.holds_points, tier.intervals)
-            self._shown = (
-                basis,
-                tiers | {tier.name: tier for tier in editor.study.tiers(editor.recording, editor.judge)},
-            )
+            self._shown = basis, merged_tiers(beside, editor.study.tiers(editor.recording, editor.judge))
         return self._shown[1]
 
     def _tier(self) -> Tier:
         if self.chosen not in self.tiers:
-            raise InputError("Click a tier first, or add one from the Labels menu.")
+            raise InputError("Click a tier first, or add one from the Edit menu.")
         return self.tiers[self.chosen or ""]
 
     def add_tier(self, name: str, *, holds_points: bool) -> None:
