@@ -3,7 +3,6 @@
 Usage: xvfb-run -s "-screen 0 1366x768x24" python tests/benchmarks/next_token.py FOLDER_OF_SPEECH
 """
 
-import os
 import sys
 import time
 from pathlib import Path
@@ -30,7 +29,7 @@ def make_study(folder, speech):
         (within := folder / f"{round_:03}").mkdir()
         for number, path in enumerate(speech):
             for file in path.parent.glob(f"{path.stem}.*"):
-                os.symlink(file.resolve(), within / f"{number}{file.suffix}")
+                (within / f"{number}{file.suffix}").symlink_to(file.resolve())
         study = Study(folder)
         new = [name for name in study.recordings if name.startswith(within.name)]
         study.do(*adding(study, candidates(study, new, "judge", phonbench.Monitor()), "judge"))

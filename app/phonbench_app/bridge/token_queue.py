@@ -94,7 +94,7 @@ class TokenQueue(QObject):
             ), problems
 
         return session.workers.want(
-            (self, "list"), [Job(self._listing, work, partial(self._show, self._listing), Urgency.ANALYSIS)]
+            (self, "list"), [Job(self._listing, work, partial(self._show, self._listing), Urgency.PICTURE)]
         )
 
     def _show(self, ticket: object, outcome: tuple[list[Entry], list[str]]) -> None:
