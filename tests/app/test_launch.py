@@ -31,7 +31,7 @@ def run(command, folder=None, **changes):
 
 def check_demo(result):
     assert (result.returncode, result.stderr) == (0, "")
-    assert "f2_hz" in result.stdout
+    assert "F2 (Hz)" in result.stdout
     assert Path(result.stdout.split(" as ")[-1].strip()).stat().st_size > 50_000
 
 

@@ -98,13 +98,13 @@ def test_from_a_recording_to_its_errors(tmp_path):
     errors = json.loads((tmp_path / "errors.json").read_text())["measures"]["pulse_s"]
     assert errors["n"] > 0.95 * len(spoken().pulses_s)
     assert 0 < errors["mae"] < 0.0006
-    assert "pulse_ms" in run("compare", tmp_path / "true.csv", tmp_path / "found.csv").output
+    assert "pulse (ms)" in run("compare", tmp_path / "true.csv", tmp_path / "found.csv").output
 
 
 def test_the_demo_compares_with_its_synthetic_judge(tmp_path):
     run("compare", REFERENCE_JUDGE, "automatic", "--study", writable_demo(), "-o", tmp_path / "errors.csv")
     rows = {row["measure"]: row for row in rows_of(tmp_path / "errors.csv")}
-    assert {row["origin"] for row in rows.values()} == {"synthetic"}
+    assert {row["marks"] for row in rows.values()} == {"synthetic"}
     assert (int(rows["f2_hz"]["n"]), float(rows["f2_hz"]["mae"]) < 50) == (54, True)
 
 

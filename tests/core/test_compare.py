@@ -6,13 +6,14 @@ from scipy import stats
 
 import phonbench
 from phonbench.evaluate.errors import Errors, errors_of
-from phonbench.evaluate.matching import match_events, sample_track
+from phonbench.evaluate.matching import match_events, track_positions, values_at
 
 
-def compare(tmp_path, reference, other):
+def compare(tmp_path, reference, other, columns=("n", "unpaired", "mean", "sd", "mae"), **settings):
     (tmp_path / "a.csv").write_text(reference.replace(" ", "\n"))
     (tmp_path / "b.csv").write_text(other.replace(" ", "\n"))
-    return {row.pop("measure"): row for row in phonbench.compare(tmp_path / "a.csv", tmp_path / "b.csv").to_dicts()}
+    table = phonbench.compare(tmp_path / "a.csv", tmp_path / "b.csv", **settings)
+    return {row.pop("measure"): row for row in table.select("measure", *columns).to_dicts()}
 
 
 def test_statistics_equal_scipys():
@@ -42,7 +43,7 @@ def test_events_match_one_to_one_and_no_pair_is_left_over(reference_s, other_s):
 
 def test_a_track_is_never_interpolated_across_a_gap():
     times_s, values = np.array([0, 0.01, 0.02, 0.03, 0.04, 0.2]), np.array([0, 10, 20, np.nan, 40, 50])
-    sampled = sample_track(times_s, values, np.array([-0.01, 0.005, 0.02, 0.025, 0.1, 0.2, 0.3]))
+    sampled = values_at(track_positions(times_s, np.array([-0.01, 0.005, 0.02, 0.025, 0.1, 0.2, 0.3])), values)
     np.testing.assert_allclose(sampled, [np.nan, 5, 20, np.nan, np.nan, 50, np.nan])
 
 
@@ -76,6 +77,56 @@ def test_landmarks_match_within_their_kind(tmp_path):
         ("voice_onset_s", 0, 1),
     ]
     assert result["stop_release_s"]["mean"] == pytest.approx(0.002)
+
+
+def test_events_are_hits_misses_or_false_alarms(tmp_path):
+    reference, other = "time_s 1.00 1.01 1.02 1.03", "time_s 1.001 1.002 1.011 1.025 2"
+    columns = ("events_hits", "events_misses", "events_false_alarms", "events_f_score", "mean")
+    assert list(compare(tmp_path, reference, other, columns)["pulse_s"].values()) == pytest.approx(
+        [2, 2, 3, 4 / 9, 0.001]
+    )
+    assert compare(tmp_path, reference, other, columns, tolerance_s=0.006)["pulse_s"]["events_hits"] == 3
+
+
+def test_the_columns_of_one_formant_are_measures_alone_and_together(tmp_path):
+    wide = "id,f2_5ms_hz,f2_15ms_hz a,100,200 b,300,400"
+    for other in (
+        "id,f2_5ms_hz,f2_15ms_hz a,101,210 b,303,430",
+        "id,offset_s,f2_hz a,.005,101 a,.015,210 b,.005,303 b,.015,430",
+    ):
+        assert compare(tmp_path, wide, other, ("n", "tokens", "mean")) == {
+            "f2_hz": {"n": 4, "tokens": 2, "mean": 11},
+            "f2_5ms_hz": {"n": 2, "tokens": 2, "mean": 2},
+            "f2_15ms_hz": {"n": 2, "tokens": 2, "mean": 20},
+        }
+
+
+def test_diffuseness_pairs_with_the_peak_count(tmp_path):
+    assert compare(tmp_path, "id,diffuseness a,2 b,4", "id,peak_count a,3 b,6", ["mean"]) == {
+        "diffuseness": {"mean": 1.5}
+    }
+
+
+def test_bands_and_filters_come_from_the_tables(tmp_path):
+    reference = "id,speaker,f1_hz a,x,100 b,x,200 c,y,300"
+    other = "id,f1_hz,f1_low_hz,f1_high_hz a,110,90,130 b,230,210,250 c,300,290,310"
+    columns = ("n", "band_coverage", "outlier_rate")
+    result = compare(tmp_path, reference, other, columns, where={"speaker": "x"}, outliers={"f1_hz": 20})
+    assert result == {"f1_hz": {"n": 2, "band_coverage": 0.5, "outlier_rate": 0.5}}
+    for slip in ({"where": {"speaker": "z"}}, {"where": {"talker": "x"}}, {"outliers": {"f1": 20}}, {"level": 95}):
+        with pytest.raises(phonbench.InputError):
+            compare(tmp_path, reference, other, **slip)
+
+
+def test_frames_of_a_track_that_follow_closely_count_as_one_token(tmp_path):
+    times_s = [start_s + step / 100 for start_s in (1, 2, 3) for step in range(6)]
+    track = "time_s,f1_hz " + " ".join(f"{time_s},500" for time_s in times_s)
+    assert compare(tmp_path, track, track, ("n", "tokens")) == {"f1_hz": {"n": 18, "tokens": 3}}
+
+
+def test_values_that_the_program_filled_into_a_final_table_are_no_reference(tmp_path):
+    final = "id,f1_hz,f1_hz_source a,100,manual b,200,automatic"
+    assert compare(tmp_path, final, "id,f1_hz a,130 b,200", ("n", "mae")) == {"f1_hz": {"n": 1, "mae": 30}}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
-"""Every mark of the study beside its automatic value, kept up to date in the background."""
+"""The open recording's marks beside their automatic values, kept up to date in the background."""
 
 from bisect import bisect
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from phonbench.errors import InputError
-from phonbench.study.pairs import Pair, Pairer, Summary, automatic_pairs, summarise
+from phonbench.study.pairs import Pair, Pairer, Summary, summarise
 from phonbench_app.bridge.session import Session
 from phonbench_app.bridge.workers import Job, Urgency
 
@@ -17,72 +16,43 @@ class PairBook(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.pairs: dict[str, list[Pair]] = {}
+        self.pairs: list[Pair] = []
         self.summaries: list[Summary] = []
-        self._basis: object = None
-        self._summing: object = None
         self._pairer: Pairer | None = None
-        self._edition: dict[str, object] = {}  # the newest request for each recording; other answers are stale
+        self._asked: object = None  # the newest request; the answer to any other is stale
         session.edited.connect(self._update)
-
-    @property
-    def complete(self) -> bool:
-        return not self._edition
-
-    def all_pairs(self) -> list[Pair]:
-        return [pair for _, pairs in sorted(self.pairs.copy().items()) for pair in pairs]
 
     def in_view(self) -> list[Pair]:
         """The pairs of the marks that are on show."""
         if not (editor := self._session.editor):
             return []
-        pairs, view = self.pairs.get(editor.recording, []), editor.timeline.view
-        first, stop = (bisect(pairs, edge_s, key=lambda pair: pair.mark.time_s) for edge_s in view.widened(1e-9))
-        return [pair for pair in pairs[first:stop] if pair.judge == editor.judge or "judges" in self._session.layers]
+        view = editor.timeline.view.widened(1e-9)
+        first, stop = (bisect(self.pairs, edge_s, key=lambda pair: pair.mark.time_s) for edge_s in view)
+        return [p for p in self.pairs[first:stop] if p.judge == editor.judge or "judges" in self._session.layers]
 
     def _update(self) -> None:
-        session, editor = self._session, self._session.editor
-        if editor is None:
+        if (editor := self._session.editor) is None:
             return
-        study, recording = editor.study, editor.recording
-        if self._basis != (study, session.choices):
-            self._basis, self.pairs, self._edition = (study, session.choices), {}, {}
-            others = [name for name in study.recordings if name != recording]
-            jobs = [
-                self._job(name, partial(automatic_pairs, study, name, session.choices), Urgency.IDLE) for name in others
-            ]
-            session.workers.want((self, "study"), jobs)
         if self._pairer is None or self._pairer.proposals != editor.proposals:
-            self._pairer = Pairer(recording, editor.proposals)
-        work = partial(self._pairer.pairs, study.marks(recording))
-        session.workers.want((self, recording), [self._job(recording, work, Urgency.SOON)])
+            self._pairer, self.pairs, self.summaries = Pairer(editor.recording, editor.proposals), [], []
+        pairer, marks, tokens = (
+            self._pairer,
+            editor.study.marks(editor.recording),
+            editor.study.tokens(editor.recording),
+        )
+        if (asked := (pairer, marks, tokens)) == self._asked:
+            return
+        self._asked = asked
 
-    def _job(self, recording: str, work: partial[list[Pair]], urgency: Urgency) -> Job:
-        self._edition[recording] = edition = object()
+        def work() -> tuple[list[Pair], list[Summary]]:
+            return (pairs := pairer.pairs(marks, tokens)), summarise(pairs)
 
-        def attempt() -> list[Pair]:
-            try:
-                return work()
-            except InputError as error:
-                self._session.message.emit(f"Left out of the statistics: {error}")
-                return []
+        if marks:
+            self._session.workers.want(self, [Job(object(), work, partial(self._answered, asked), Urgency.SOON)])
+        else:
+            self._answered(asked, ([], []))
 
-        def done(pairs: list[Pair]) -> None:
-            if self._edition.get(recording) is edition:
-                del self._edition[recording]
-                self.pairs[recording] = pairs
-                self.changed.emit()
-                if pairs or urgency != Urgency.IDLE:
-                    self._sum_up()
-
-        return Job(edition, attempt, done, urgency)
-
-    def _sum_up(self) -> None:
-        self._summing = ticket = object()
-        job = Job(ticket, lambda: summarise(self.all_pairs()), partial(self._summed, ticket), Urgency.SOON)
-        self._session.workers.want((self, "sums"), [job])
-
-    def _summed(self, ticket: object, summaries: list[Summary]) -> None:
-        if ticket is self._summing:
-            self.summaries = summaries
+    def _answered(self, asked: object, answer: tuple[list[Pair], list[Summary]]) -> None:
+        if asked is self._asked:
+            self.pairs, self.summaries = answer
             self.changed.emit()

@@ -1,50 +1,93 @@
-"""Saving marks beside automatic values, and the statistics of the difference."""
+"""Saving the comparison that Compare is set up for, and recalibrating the bands from it."""
 
-import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phonbench.errors import Cancelled
-from phonbench.study.pairs import Pair
+from PySide6.QtWidgets import QFileDialog
+
+from phonbench.study import recalibration
+from phonbench.study.editor import now
 from phonbench_app.errands.action import Action
 from phonbench_app.errands.batches import export_table
 
 if TYPE_CHECKING:
     from phonbench.api.batch import Monitor
+    from phonbench.api.comparing import Compared
     from phonbench_app.window import Window
 
-PAIRING = "Pairing marks with automatic values…"
+Errand = Callable[["Window"], None]
 
 
-def _finished_pairs(window: "Window", monitor: "Monitor") -> list[Pair]:
-    while not window.book.complete:
-        if monitor.cancelled():
-            raise Cancelled
-        time.sleep(0.02)
-    return window.book.all_pairs()
+def _comparing(window: "Window") -> Callable[["Monitor"], "Compared"]:
+    """What works out the comparison on a batch's thread."""
+    from phonbench.api.comparing import Compared
+    from phonbench_app.bridge.comparing import Comparing
+
+    finish, study, judge = Comparing.of(window.session).finisher(), window.editor.study, window.session.judge
+
+    def compared(monitor: "Monitor") -> Compared:
+        comparer, comparison = finish(monitor)
+        study.set_desk(judge, compared_at=now())  # from here on, a change to a mark is a revision
+        return Compared(comparison, comparer, comparer.inputs)
+
+    return compared
 
 
-def export_pairs(window: "Window") -> None:
-    study, choices = window.editor.study, window.session.choices
+def _save(window: "Window", path: Path | None) -> None:
+    if path:
+        compared = _comparing(window)
 
-    def write(path: Path, monitor: "Monitor") -> None:
-        from phonbench.api.comparing import write_pairs
+        def work(monitor: "Monitor") -> str:
+            compared(monitor).write(path, monitor=monitor)
+            return f"Saved {path}"
 
-        write_pairs(study, _finished_pairs(window, monitor), choices, path)
+        window.run_batch("Comparing…", work)
 
-    export_table(window, "Export marks beside automatic values", "marks", PAIRING, write)
+
+def _ask(window: "Window", title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in kinds.items()}
+    dialog = QFileDialog(window, title, str(window.editor.study.folder / name), ";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def save_report(window: "Window") -> None:
+    _save(window, _ask(window, "Save a report", "report", {"html": "Web pages"}))
 
 
 def export_statistics(window: "Window") -> None:
-    def write(path: Path, monitor: "Monitor") -> None:
-        from phonbench.api.comparing import statistics_table, write_statistics
+    kinds = {"csv": "CSV tables", "json": "JSON, with every figure and pair"}
+    _save(window, _ask(window, "Export error statistics", "errors", kinds))
 
-        write_statistics(statistics_table(_finished_pairs(window, monitor)), path)
 
-    export_table(window, "Export error statistics", "errors", PAIRING, write)
+def export_pairs(window: "Window") -> None:
+    compared, title = _comparing(window), "Export marks beside automatic values"
+    export_table(window, title, "pairs", "Comparing…", lambda path, monitor: compared(monitor).write_pairs(path))
+
+
+def recalibrate(window: "Window") -> None:
+    from phonbench.report.wording import recalibration_told
+
+    compared, refresh = _comparing(window), window.session.refresh
+    window.run_batch(
+        "Recalibrating…", lambda monitor: recalibration_told(compared(monitor).recalibrate()), then=refresh
+    )
+
+
+def use_original_bands(window: "Window") -> None:
+    from phonbench_app.bridge.comparing import Comparing
+
+    session = window.session
+    if (points := Comparing.of(session).points) and points.comparer.formant_method:
+        recalibration.keep(points.comparer.study, points.comparer.formant_method, None)
+        session.refresh()
 
 
 ACTIONS = [
-    Action("Export marks beside automatic values…", "", export_pairs),
+    Action("Save a report of the errors…", "", save_report),
     Action("Export error statistics…", "Ctrl+Shift+E", export_statistics),
+    Action("Export marks beside automatic values…", "", export_pairs),
 ]

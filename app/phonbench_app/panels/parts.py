@@ -24,6 +24,11 @@ from phonbench_app.bridge.session import Session
 from phonbench_app.views.chart import ChartView
 
 CHARTS_ACROSS, CHART_PX, LARGE_CHART_PX = 3, 195, 380
+BESIDE = "narrow sheets"
+
+
+def _kind(part: Part) -> object:
+    return BESIDE if isinstance(part, Sheet) and part.beside else type(part)
 
 
 def paragraph(text: str = "") -> QLabel:
@@ -66,8 +71,8 @@ class SheetTable(QTableWidget):
                 self.setItem(row, column, item)
             self.setColumnWidth(column, max(map(self.fontMetrics().horizontalAdvance, cells)) + 18)
 
-    def height_for(self, rows: int) -> int:
-        return self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 4
+    def height_for(self, rows: float) -> int:
+        return self.horizontalHeader().sizeHint().height() + int(rows * self.verticalHeader().defaultSectionSize()) + 4
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -104,12 +109,14 @@ class PartsView(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._session, self._kinds = session, list[object]()
         self.views: list[QWidget] = []
+        self.parts: Sequence[Part] = ()
 
     def show_parts(self, parts: Sequence[Part]) -> None:
-        kinds: list[object] = [(type(part), isinstance(part, Chart) and part.large) for part in parts]
+        kinds: list[object] = [(_kind(part), isinstance(part, Chart) and part.large) for part in parts]
         if kinds != self._kinds:
             self._kinds = kinds
             self._lay_out(parts)
+        self.parts = parts
         for view, part in zip(self.views, parts, strict=True):
             if isinstance(view, ChartView) and isinstance(part, Chart):
                 view.show_chart(part)
@@ -118,20 +125,27 @@ class PartsView(QScrollArea):
             elif isinstance(view, QLabel):
                 view.setText(str(part))
 
+    def show_first(self, parts: Sequence[Part]) -> None:
+        """Replace the first parts. The rest stay as they are until they too are worked out."""
+        self.show_parts([*parts, *self.parts[len(parts) :]])
+
     def _lay_out(self, parts: Sequence[Part]) -> None:
         page, self.views = QWidget(), []
         column = QVBoxLayout(page)
         column.setContentsMargins(6, 6, 6, 6)
-        for kind, members in groupby(parts, type):
+        for kind, members in groupby(parts, _kind):
             run = list(members)
-            if kind is Chart:
-                column.addLayout(grid := QGridLayout(), 100)
+            if kind in (Chart, BESIDE):
+                column.addLayout(grid := QGridLayout(), 100 if kind is Chart else 0)
                 grid.setSpacing(4)
             for index, part in enumerate(run):
                 if isinstance(part, Chart):
                     self.views.append(view := ChartView(self._open))
                     view.setMinimumHeight(LARGE_CHART_PX if part.large else CHART_PX)
                     grid.addWidget(view, *divmod(index, 2 if len(run) == 4 else CHARTS_ACROSS))
+                elif kind == BESIDE:
+                    self.views.append(_SheetView())
+                    grid.addWidget(self.views[-1], *divmod(index, CHARTS_ACROSS), Qt.AlignmentFlag.AlignTop)
                 else:
                     self.views.append(_SheetView() if isinstance(part, Sheet) else paragraph())
                     column.addWidget(self.views[-1])

@@ -1,4 +1,4 @@
-"""The running statistics of the whole study."""
+"""The running statistics of the open recording."""
 
 from phonbench.study.marks import subject_of, title_of
 from phonbench.study.pairs import Summary
@@ -9,13 +9,13 @@ from phonbench_app.panels.tables import Table, amount, unit
 
 class StatisticsTable(Table[Summary]):
     def __init__(self, session: Session, book: PairBook) -> None:
-        headers = ("Whole study", "n", "Missed", "Bias", "SD", "MAE")
+        headers = ("This recording", "n", "Missed", "Bias", "SD", "MAE")
         super().__init__(headers, self._cells, "The errors of the automatic values appear here as you mark.")
         self._session, self._book = session, book
         book.changed.connect(self.refresh)
         session.edited.connect(self.refresh)
         self.setToolTip(
-            "Automatic minus manual, over all recordings. Marks are grouped by origin, because all but blind ones\n"
+            "Automatic minus manual; Compare has the whole study. Origins are kept apart, because all but blind marks\n"
             "agree with the program partly by construction. Missed marks have no automatic value near them."
         )
 

@@ -46,12 +46,14 @@ class ChartView(Plot):
                 canvas.curve(layer.xs, layer.ys, colour, dashed=layer.dashed)
             else:
                 _draw_dots(canvas, layer, colour)
-        top_px = canvas.rect.top() + 1
-        for layer in (layer for layer in self.chart.layers if layer.label):
+        named, rect = [layer for layer in self.chart.layers if layer.label], canvas.rect
+        low_px = rect.bottom() - 1 - len(named) * canvas.painter.fontMetrics().height()
+        left_px, top_px = (rect.left() + 1, low_px) if self.chart.legend_low else (rect.right(), rect.top() + 1)
+        for layer in named:
             sign = ("○" if layer.hollow else "●") if isinstance(layer, Dots) else "■"
             sign = ("╌" if layer.dashed else "—") if isinstance(layer, Line) else sign
             colour = colours.get(layer.colour, layer.colour)
-            top_px = canvas.tag(canvas.rect.right(), top_px, f"{sign} {layer.label}", colour).bottom()
+            top_px = canvas.tag(left_px, top_px, f"{sign} {layer.label}", colour).bottom()
         canvas.painter.setClipping(False)
         canvas.use_pen(canvas.theme.ink)
         heading = QRectF(canvas.rect.left(), 0, canvas.rect.width(), TITLE_PX)

@@ -1,13 +1,127 @@
 """Automatic against manual, and judge against judge."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QTabWidget, QVBoxLayout, QWidget
+
+from phonbench.report.topics import TOPICS
+from phonbench.report.wording import recalibration_told
+from phonbench.study import recalibration
+from phonbench_app.bridge.comparing import Comparing, Fits, Points
+from phonbench_app.errands import statistics
+from phonbench_app.panels.compare_form import CompareForm
+from phonbench_app.panels.parts import PartsView, SheetTable, paragraph
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
+
+FORM_PX, MOST_ROWS = 250, 5
 
 
 class Compare(QWidget):
     def __init__(self, window: "Window") -> None:
         super().__init__()
+        self._session = session = window.session
+        self.comparing = comparing = Comparing.of(session)
+        self.form, self.measures, self.basis = CompareForm(comparing), SheetTable(), paragraph()
+        self.form.setFixedWidth(FORM_PX)
+        self.progress = QProgressBar(maximum=1000, format="Pairing the marks: %p%")
+        self.progress.hide()
+        self.pages, self.tabs = {name: PartsView(session) for name in TOPICS}, QTabWidget(documentMode=True)
+        for name, page in self.pages.items():
+            self.tabs.addTab(page, name)
+        self._results = QWidget(visible=False)
+        self._notice = paragraph()
+        self.buttons = {
+            title: QPushButton(title) for title in ("Recalibrate the bands", "Use the original bands", "Save a report…")
+        }
+        errands = statistics.recalibrate, statistics.use_original_bands, statistics.save_report
+        for button, errand in zip(self.buttons.values(), errands, strict=True):
+            button.clicked.connect(partial(self._run, errand, window))
+        self._lay_out()
+
+        self.tabs.currentChanged.connect(lambda index: comparing.choose(topic=self.tabs.tabText(index)))
+        self.measures.currentCellChanged.connect(self._choose_measure)
+        comparing.progressed.connect(self._show_progress)
+        comparing.refused.connect(self._show_refusal)
+        comparing.points_ready.connect(self._show_points)
+        comparing.fits_ready.connect(self._show_fits)
+        session.study_opened.connect(self._results.hide)
+
+    def _lay_out(self) -> None:
+        left, results, right, whole = QVBoxLayout(), QVBoxLayout(self._results), QVBoxLayout(), QHBoxLayout(self)
+        left.addWidget(self.form)
+        left.addStretch()
+        for button in self.buttons.values():
+            left.addWidget(button)
+        left.setContentsMargins(4, 0, 0, 6)
+        results.setContentsMargins(0, 0, 0, 0)
+        results.setSpacing(4)
+        for widget, stretch in ((self.measures, 0), (self.basis, 0), (self.tabs, 1)):
+            results.addWidget(widget, stretch)
+        self._notice.setMargin(40)
+        right.addWidget(self.progress)
+        right.addWidget(self._notice)
+        right.addWidget(self._results, 100)
+        right.addStretch(0)
+        whole.setContentsMargins(0, 4, 4, 0)
+        whole.addLayout(left)
+        whole.addLayout(right, 1)
+
+    def _run(self, errand: statistics.Errand, window: "Window") -> None:
+        with self._session.explaining():
+            errand(window)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.comparing.show(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.comparing.show(False)
+
+    def _choose_measure(self, row: int) -> None:
+        if (points := self.comparing.points) and 0 <= row < len(measures := points.comparison.measures()):
+            self.comparing.choose(measure=measures[row])
+
+    def _show_progress(self, share: float) -> None:
+        self.progress.setValue(round(1000 * share))
+        self.progress.setVisible(share < 1)
+
+    def _show_refusal(self, reason: str) -> None:
+        self._notice.setText(
+            f"{reason.rstrip('.')}.\n\nMark some tokens in Transcribe, or choose at the left what to compare: "
+            "judges, automatic methods, or a table."
+        )
+        self._show_results(False)
+
+    def _show_results(self, shown: bool) -> None:
+        self.progress.hide()
+        self._notice.setVisible(not shown)
+        self._results.setVisible(shown)
+        for button in self.buttons.values():
+            button.setEnabled(shown)
+
+    def _show_points(self, points: Points) -> None:
+        if points.parts:
+            self.pages[self.comparing.setup.topic].show_first(points.parts)
+        self._show_results(True)
+
+    def _show_fits(self, fits: Fits) -> None:
+        points, topic = self.comparing.points, self.comparing.setup.topic
+        assert points
+        self.measures.blockSignals(True)
+        self.measures.show_sheet(fits.measures)
+        self.measures.setCurrentCell(points.comparison.measures().index(points.measure), 0)
+        self.measures.blockSignals(False)
+        self.measures.setFixedHeight(self.measures.height_for(min(len(fits.measures.rows), MOST_ROWS + 0.5)))
+        self.basis.setText(fits.basis)
+        method, kept = points.comparer.formant_method, None
+        with self._session.explaining():
+            kept = recalibration.stored(points.comparer.study).get(method or "")
+        fit, undo, _ = self.buttons.values()
+        fit.setEnabled(method is not None)
+        undo.setVisible(kept is not None)
+        told = [f"{recalibration_told(kept)} The original ones are tested below."] if kept and topic == "Bands" else []
+        if topic in self.pages:
+            self.pages[topic].show_parts([*told, *fits.parts])

@@ -1,106 +1,114 @@
-"""Error statistics between two tables, two judges, or a judge and the automatic methods."""
+"""Error statistics between any two of a judge, the pooled reference, an automatic method and a table."""
 
-import os
-from collections.abc import Iterable
-from dataclasses import asdict
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import msgspec
 import polars as pl
 
-from phonbench.api.batch import check_output
+from phonbench.api.batch import Monitor
+from phonbench.api.comparer import Comparer, short_names
+from phonbench.api.comparison_files import pairs_table, program, read_pairs, write_comparison, write_pairs
+from phonbench.api.sides import AUTOMATIC, described_table, usual_reference
+from phonbench.api.table_pairs import pairs_of_files
 from phonbench.errors import InputError
-from phonbench.evaluate.pairing import STATISTICS, Side, compare_tables
-from phonbench.formats.files import written
-from phonbench.formats.tables import path_from, read_table, rounded, write_csv
-from phonbench.study.marks import FORMANT_KINDS, subject_of
-from phonbench.study.pairs import Pair, automatic_pairs, judge_pairs, measure_name, summarise
+from phonbench.evaluate.comparison import Comparison
+from phonbench.evaluate.paired import as_text
+from phonbench.evaluate.settings import CompareSettings
+from phonbench.report.numbers import as_table
+from phonbench.study.recalibration import Recalibration
 from phonbench.study.results import Choices
 from phonbench.study.study import Study
 
-AUTOMATIC = "automatic"
+
+@dataclass
+class Compared:
+    """A finished comparison, and what can be made from it."""
+
+    comparison: Comparison
+    comparer: Comparer | None = None
+    inputs: tuple[Path, ...] = ()
+
+    def table(self) -> pl.DataFrame:
+        """A row for each measure and other side."""
+        return as_table(self.comparison)
+
+    def pairs(self) -> pl.DataFrame:
+        """A row for each value, with the reason if it is left out."""
+        return pairs_table(self.comparison)
+
+    def write(self, path: Path | str, *, long: bool = False, monitor: Monitor | None = None) -> None:
+        """A report (.html), all the figures and pairs (.json), or the table (.csv, .parquet)."""
+        write_comparison(self.comparison, Path(path), long=long, inputs=self.inputs)
+
+    def write_pairs(self, path: Path | str) -> None:
+        write_pairs(self.comparison, Path(path), self.inputs)
+
+    def recalibrate(self) -> Recalibration:
+        """Fit the formant bands to the reference's blind marks. The study's window and commands then use them."""
+        if self.comparer is None:
+            raise InputError("Recalibrated bands are kept with a study. Name one, and compare its marks with a method.")
+        return self.comparer.recalibrate(self.comparison)
 
 
-def compare(reference: Path | str, other: Path | str, *, study: Path | str | None = None) -> pl.DataFrame:
-    """For each measure: n, unpaired, and the mean, SD and mean absolute value of OTHER minus REFERENCE.
+def compare(reference: Path | str, *others: Path | str, **options: Any) -> pl.DataFrame:
+    """The error table of `comparison(...)`: for each measure, the bias, SD and the rest of OTHER minus REFERENCE."""
+    return comparison(reference, *others, **options).table()
 
-    The two are CSV tables or, with `study`, judges' names. OTHER may then be "automatic", and there is a row for
-    each origin of the reference's marks.
+
+def comparison(
+    reference: Path | str,
+    *others: Path | str,
+    study: Path | str | None = None,
+    monitor: Monitor | None = None,
+    **settings: Any,
+) -> Compared:
+    """Compare tables or, in a `study`, judges, "pooled", methods and tables. `settings` are those of CompareSettings.
+
+    A folder as the reference stands for its study's judges, and the other side is then "automatic" unless named.
+    A table of pairs, alone, gives its comparison again.
     """
-    if study is None:
-        return compare_tables(*_sides(Path(reference), Path(other)))
-    opened, reference, other = Study(study), str(reference), str(other)
-    judges = {judge for recording in opened.recordings for judge in opened.marks(recording)}
-    for judge in (reference, other) if other != AUTOMATIC else (reference,):
-        if judge not in judges:
+    names, inputs = [str(name) for name in (reference, *others)], tuple(map(Path, (reference, *others)))
+    if "where" in settings:
+        settings["where"] = {name: _texts(values) for name, values in settings["where"].items()}
+    chosen, comparer = CompareSettings(**settings), None
+    if study is not None or inputs[0].is_dir():
+        opened = Study(reference if study is None else study)
+        first = usual_reference(opened) if study is None else names[0]
+        comparer = Comparer(opened, first, names[1:] or [AUTOMATIC], Choices(), chosen.tolerance_s)
+        comparer.refresh(monitor or Monitor())
+        result = comparer.comparison(chosen)
+    elif others:
+        short, tables = short_names(names), pairs_of_files(inputs[0], inputs[1:], chosen.tolerance_s)
+        sources = {f"“{name}” is": described_table(path) for name, path in zip(short, inputs, strict=True)}
+        result = Comparison(
+            short[0], dict(zip(short[1:], tables, strict=True)), chosen, {}, {"program": program(), **sources}
+        )
+    else:
+        old = read_pairs(inputs[0])
+        if chosen.tolerance_s:
+            raise InputError(f"{reference}: these values are paired already, so the tolerance cannot be changed")
+        result = replace(old, settings=replace(old.settings, **settings))
+    _check(result)
+    return Compared(result, comparer, inputs)
+
+
+def _texts(values: Any) -> list[str]:
+    listed = [values] if isinstance(values, str | int | float) else values
+    return [value if isinstance(value, str) else f"{value:g}" for value in listed]
+
+
+def _check(result: Comparison) -> None:
+    """A slip of the pen must not pass as a result."""
+    settings, everything = result.settings, pl.concat(result.others.values())
+    if not len(everything):
+        raise InputError(f"{result.reference} and {result.other} have no measure in common")
+    known: Mapping[str, Any] = {"measure": [*settings.outliers, *settings.precision], **settings.where}
+    for column, wanted in known.items():
+        present = set(everything.select(as_text(column)).to_series().drop_nulls())
+        present |= set(everything["slot"].drop_nulls()) if column == "measure" else set()
+        if unknown := [value for value in wanted if value not in present]:
             raise InputError(
-                f"{study}: {judge!r} has no marks here; the judges are: {', '.join(sorted(judges)) or 'none'}"
+                f"no value has the {column} {unknown[0]!r}; there are: {', '.join(sorted(present)[:30]) or 'none'}"
             )
-    pairs = []
-    for recording in opened.recordings:
-        if other == AUTOMATIC:
-            pairs += automatic_pairs(opened, recording, Choices(), reference)
-        else:
-            pairs += judge_pairs(opened, recording, reference, other)
-    return statistics_table(pairs).drop("judge")
-
-
-def statistics_table(pairs: Iterable[Pair]) -> pl.DataFrame:
-    rows = [(measure_name(s.kind), s.judge, s.origin, *asdict(s.errors).values()) for s in summarise(pairs)]
-    return pl.DataFrame(
-        rows, {"measure": pl.String, "judge": pl.String, "origin": pl.String, **STATISTICS}, orient="row"
-    )
-
-
-def write_statistics(statistics: pl.DataFrame, path: Path, inputs: Iterable[Path] = ()) -> None:
-    """As CSV, or as JSON in which a measure's first origin (blind, if any) stands for it and all are listed."""
-    check_output(path, (".csv", ".json"), inputs)
-    if path.suffix.lower() == ".csv":
-        return write_csv(statistics, path)
-    measures = {}
-    for (name,), table in statistics.group_by("measure", maintain_order=True):
-        rows = table.drop("measure").to_dicts()
-        measures[name] = rows[0] | ({"by_origin": rows} if "origin" in table.columns else {})
-    with written(path) as file:
-        file.write(msgspec.json.format(msgspec.json.encode({"measures": measures}), indent=1) + b"\n")
-    return None
-
-
-def write_pairs(study: Study, pairs: Iterable[Pair], choices: Choices, path: Path) -> None:
-    """Every mark beside its automatic value."""
-    check_output(path, (".csv",), ())
-    rows, name_of = [], cache(lambda recording: path_from(path, study.path_of(recording)))
-    for pair in pairs:
-        mark = pair.mark
-        values = (pair.manual, pair.other, pair.other - pair.manual, pair.low, pair.high)
-        digits = 1 if mark.kind in FORMANT_KINDS else 6
-        labels = (name_of(pair.recording), mark.token, pair.judge, mark.origin, measure_name(mark.kind))
-        rows.append(
-            (*labels, getattr(choices, subject_of(mark.kind)), mark.time_s, *(round(v, digits) for v in values))
-        )
-    texts = dict.fromkeys(("file", "token", "judge", "origin", "measure", "method"), pl.String())
-    numbers = dict.fromkeys(("time_s", "manual", "automatic", "difference", "band_low", "band_high"), pl.Float64())
-    write_csv(rounded(pl.DataFrame(rows, texts | numbers, orient="row")), path)
-
-
-def _sides(*paths: Path) -> list[Side]:
-    """The tables, naming recordings alike: by their paths or, if those never agree, by names that are unique."""
-    tables = [read_table(path) for path in paths]
-    if all("file" in table.columns for table in tables):
-        full = [
-            {
-                name: os.path.realpath(path.parent / name.replace("\\", "/"))
-                for name in table["file"].drop_nulls().unique()
-            }
-            for path, table in zip(paths, tables, strict=True)
-        ]
-        bare = [{name: Path(file).name for name, file in side.items()} for side in full]
-        unique = all(
-            len(set(short.values())) == len(set(side.values())) for short, side in zip(bare, full, strict=True)
-        )
-        names = bare if unique and not set(full[0].values()) & set(full[1].values()) else full
-        tables = [table.with_columns(pl.col("file").replace(side)) for table, side in zip(tables, names, strict=True)]
-    if all("kind" in table.columns for table in tables):
-        tables = [table.with_columns(pl.col("kind").str.to_lowercase()) for table in tables]
-    return [Side(str(path), table) for path, table in zip(paths, tables, strict=True)]

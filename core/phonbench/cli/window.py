@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-import phonbench
 from phonbench.cli.common import PATH
 from phonbench.cli.compare import print_statistics
 
@@ -24,9 +23,11 @@ def demo(screenshot: Path | None) -> None:
     folder = writable_demo()
     if screenshot is None and not has_display():
         screenshot = folder.with_name("demo.png")
-        click.echo(f"Automatic minus {REFERENCE_JUDGE}, in the demo study at {folder}:\n")
-        print_statistics(phonbench.compare(REFERENCE_JUDGE, "automatic", study=folder))
-        click.echo("\nThe models were trained on this synthesiser, so real speech gives larger errors.")
+        from phonbench.api.comparing import comparison
+
+        click.echo(f"The demo study is at {folder}.\n")
+        print_statistics(comparison(REFERENCE_JUDGE, "automatic", study=folder).comparison)
+        click.echo("The models were trained on this synthesiser, so real speech gives larger errors.")
     run(folder, screenshot)
     if screenshot:
         click.echo(f"Saved a screenshot of the window as {screenshot}")

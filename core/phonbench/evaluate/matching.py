@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from phonbench.analysis.gaps import longest_step_s
 from phonbench.records import Floats, Integers
 
 PULSE_TOLERANCE_S = 0.003
 LANDMARK_TOLERANCE_S = 0.020
 SAME_TIME_S = 1e-6
-LONGEST_FRAME_STEP_S = 0.026
-GAP_STEPS = 1.6
 
 
 def match_events(reference_s: Floats, other_s: Floats, tolerance_s: float) -> Integers:
@@ -28,13 +27,27 @@ def match_events(reference_s: Floats, other_s: Floats, tolerance_s: float) -> In
     return np.array(partners, int)
 
 
-def sample_track(times_s: Floats, values: Floats, at_s: Floats) -> Floats:
-    """A track's values at other times, interpolated, and NaN beyond its ends or across a gap. `times_s` must rise."""
+def tolerance_of(kind: str) -> float:
+    return PULSE_TOLERANCE_S if kind == "pulse" else LANDMARK_TOLERANCE_S
+
+
+def track_positions(times_s: Floats, at_s: Floats) -> Floats:
+    """Where other times fall among a track's frames, and NaN beyond its ends or in a gap. `times_s` must rise."""
     if not len(times_s):
         return np.full(len(at_s), np.nan)
     after = np.minimum(np.searchsorted(times_s, at_s - SAME_TIME_S), len(times_s) - 1)
     exact = np.abs(times_s[after] - at_s) <= SAME_TIME_S
-    step_s = np.median(np.diff(times_s)) if len(times_s) > 1 else 0.0
-    bridged = times_s[after] - times_s[np.maximum(after - 1, 0)] <= min(GAP_STEPS * step_s, LONGEST_FRAME_STEP_S)
-    between = np.interp(at_s, times_s, values, left=np.nan, right=np.nan)
-    return np.where(exact, values[after], np.where(bridged, between, np.nan))
+    bridged = times_s[after] - times_s[np.maximum(after - 1, 0)] <= longest_step_s(times_s)
+    between = np.interp(at_s, times_s, np.arange(len(times_s)), left=np.nan, right=np.nan)
+    return np.where(exact, after, np.where(bridged, between, np.nan))
+
+
+def values_at(positions: Floats, values: Floats) -> Floats:
+    """Interpolated, and NaN where a position is, or a value next to it."""
+    padded, positions = np.append(values, np.nan), np.nan_to_num(positions, nan=len(values))
+    before, after = padded[np.floor(positions).astype(int)], padded[np.ceil(positions).astype(int)]
+    return np.asarray(before + positions % 1 * (after - before))
+
+
+def sample_track(times_s: Floats, values: Floats, at_s: Floats) -> Floats:
+    return values_at(track_positions(times_s, at_s), values)

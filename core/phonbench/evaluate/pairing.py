@@ -1,21 +1,23 @@
 """Pairing the rows of two tables of measurements."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from phonbench.errors import InputError
-from phonbench.evaluate.errors import errors_of
-from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events, sample_track
+from phonbench.evaluate.matching import match_events, tolerance_of, track_positions, values_at
+from phonbench.evaluate.measures import family_of, offset_ms_of
+from phonbench.evaluate.paired import LABELS, paired
 from phonbench.formats.tables import has_unit
-from phonbench.records import Floats
+from phonbench.records import Integers
 
 NOT_MEASURES = ("time_s", "start_s", "end_s", "offset_s", "offset_ms")
-STATISTICS = {"n": pl.Int64, "unpaired": pl.Int64, "mean": pl.Float64, "sd": pl.Float64, "mae": pl.Float64}
-Pairs = Iterator[tuple[str, Floats, Floats]]  # a measure's name, and the two sides with NaN where one has no value
+RATINGS = ("diffuseness", "peak_count")
+PLACES = ("file", "id", "time_s", "offset_ms", *LABELS)
 
 
 class Side(NamedTuple):
@@ -23,77 +25,168 @@ class Side(NamedTuple):
     table: pl.DataFrame
 
 
-def compare_tables(reference: Side, other: Side) -> pl.DataFrame:
-    """One row of statistics for each measure."""
-    sides: dict[str, list[Floats]] = {}
-    for measure, *values in _pairs(reference, other):
-        sides.setdefault(measure, []).append(np.array(values, float))
-    rows = [{"measure": measure} | asdict(errors_of(*np.hstack(parts))) for measure, parts in sides.items()]
-    return pl.DataFrame(rows, {"measure": pl.String, **STATISTICS})
+def is_measured(column: str) -> bool:
+    return has_unit(column) or column in RATINGS
 
 
-def _measures(side: Side) -> list[str]:
-    names = [name for name in side.table.columns if has_unit(name) and name not in NOT_MEASURES]
+def measures_in(table: pl.DataFrame) -> list[str]:
+    names = [name for name in table.columns if is_measured(name) and name not in NOT_MEASURES]
     return [name for name in names if not name.endswith(("_low_hz", "_high_hz"))]
 
 
-def _pairs(reference: Side, other: Side) -> Pairs:
+def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) -> pl.DataFrame:
+    """The paired table: of tokens by id, of a track at the reference's times, or of events one to one."""
+    reference, other = _alike(_in_ms(reference), _in_ms(other))
     both, names = f"{reference.name} and {other.name}", {*reference.table.columns, *other.table.columns}
     shared = [name for name in reference.table.columns if name in other.table.columns]
-    ours, theirs = _measures(reference), _measures(other)
+    ours, theirs = measures_in(reference.table), measures_in(other.table)
     measures = [name for name in ours if name in theirs]
     if measures and "id" in shared:
-        return _token_pairs(reference, other, measures, [n for n in ("id", "offset_s", "offset_ms") if n in shared])
+        return _token_pairs(reference, other, measures, [name for name in ("id", "offset_ms") if name in shared])
     if measures and "time_s" in shared:
         return _track_pairs(reference, other, measures, ["file"] * ("file" in shared))
     if measures:
         raise InputError(f"{both} must both have a column id, or both have time_s")
     landmarks, pulses = "kind" in shared and "id" not in shared, not (ours or theirs or names & {"kind", "measure"})
     if "time_s" in shared and (landmarks or pulses):
-        return _event_pairs(reference, other, [name for name in ("file", "kind") if name in shared])
+        return _event_pairs(reference, other, [name for name in ("file", "kind") if name in shared], tolerance_s)
     raise InputError(f"{both} have no measure in common. To compare a judge's marks, name the judge and the study.")
 
 
-def _token_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> Pairs:
-    joined = _keyed(reference, keys).join(_keyed(other, keys), keys, "full", suffix=":other", nulls_equal=True)
+def _in_ms(side: Side) -> Side:
+    if "offset_s" not in side.table.columns:
+        return side
+    return side._replace(table=side.table.with_columns(offset_ms=(1000 * pl.col("offset_s")).round(3)))
+
+
+def _alike(*sides: Side) -> Iterator[Side]:
+    """Long form is widened to meet wide form, and a peak count stands for diffuseness, as in the thesis."""
+    rated = ["diffuseness" in side.table.columns and side.table["diffuseness"].count() for side in sides]
+    for side, facing, has_rating in zip(sides, sides[::-1], rated, strict=True):
+        if any(rated) and not has_rating and "peak_count" in side.table.columns:
+            side = side._replace(table=side.table.with_columns(diffuseness="peak_count"))
+        if "offset_ms" not in facing.table.columns and any(map(offset_ms_of, facing.table.columns)):
+            side = widened(side)
+        yield side
+
+
+def widened(side: Side) -> Side:
+    """One row for each token, if it has one for each time after its landmark."""
+    table = _in_ms(side).table
+    if not {"id", "offset_ms"} <= set(table.columns):
+        return side
+    keyed(Side(side.name, table), ["id", "offset_ms"])
+    timed = [name for name in table.columns if re.match(r"f[1-9]_", name)]
+    slots = [
+        pl.col(name).filter(pl.col("offset_ms") == offset).first().alias(f"{name[:2]}_{offset:g}ms{name[2:]}")
+        for offset in table["offset_ms"].drop_nulls().unique().sort()
+        for name in timed
+    ]
+    rest = pl.exclude("id", "offset_s", "offset_ms", *timed).drop_nulls().first()
+    return Side(side.name, table.group_by("id", maintain_order=True).agg(rest, *slots))
+
+
+def values_of(table: pl.DataFrame, measure: str) -> pl.DataFrame:
+    """The other side's columns of the paired table, as far as this table has them."""
+    stem, sure = measure.rsplit("_", 1)[0], "confidence" if measure == "time_s" else None
+    columns = {"other": pl.col(measure)}
+    if {f"{stem}_low_hz", f"{stem}_high_hz"} <= set(table.columns):
+        columns |= {"band_low": pl.col(f"{stem}_low_hz"), "band_high": pl.col(f"{stem}_high_hz")}
+    for name in (name for name in ("doubt", sure or f"{stem}_p", f"{stem}_gross_p") if name in table.columns):
+        p = pl.col(name).cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)
+        columns["doubt"] = p if name.endswith(("doubt", "gross_p")) else 1 - p
+    return table.select(**columns)
+
+
+def _places(table: pl.DataFrame) -> pl.DataFrame:
+    return table.select(name for name in PLACES if name in table.columns)
+
+
+def _token_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> pl.DataFrame:
+    ours, theirs = (keyed(side, keys).with_row_index("Row") for side in (reference, other))
+    rows = ours.select(*keys, "Row").join(
+        theirs.select(*keys, "Row"), keys, "full", nulls_equal=True, maintain_order="left_right"
+    )
+    ours, theirs = ours.select(pl.all().gather(rows["Row"])), theirs.select(pl.all().gather(rows["Row_right"]))
+    known = {name: [side[name] for side in (ours, theirs) if name in side.columns] for name in PLACES}
+    places = pl.select(pl.coalesce(columns).alias(name) for name, columns in known.items() if columns)
+    sizes, parts = Counter(map(family_of, measures)), []
+    for slot in measures:
+        pooled = sizes[family_of(slot)] > 1 and family_of(slot) not in measures
+        part = places.hstack(values_of(theirs, slot)).with_columns(
+            measure=pl.lit(family_of(slot) if pooled else slot), slot=pl.lit(slot), reference=ours[slot]
+        )
+        if f"{slot}_source" in ours.columns:  # a study's final table, whose gaps the program itself has filled
+            part = part.with_columns(origin=pl.when(ours[f"{slot}_source"] == "automatic").then(pl.lit("automatic")))
+        offset_ms = offset_ms_of(slot)
+        parts.append(paired(part if offset_ms is None else part.with_columns(offset_ms=offset_ms)))
+    return pl.concat(parts)
+
+
+def _track_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> pl.DataFrame:
+    for side in (reference, other):
+        check_frames(side, keys)
+    ours, theirs = _in_time_order(reference, other, keys)
+    at_s, times_s, positions = ours["time_s"].to_numpy(), theirs["time_s"].to_numpy(), np.full(len(ours), np.nan)
+    for _, rows, frames in _groups(ours, theirs, keys):
+        if len(frames):
+            positions[rows] = frames[0] + track_positions(times_s[frames], at_s[rows])
+    parts = []
     for measure in measures:
-        yield measure, joined[measure].to_numpy(), joined[f"{measure}:other"].to_numpy()
+        sampled = (pl.Series(each.name, values_at(positions, each.to_numpy())) for each in values_of(theirs, measure))
+        parts.append(paired(_places(ours).with_columns(*sampled, measure=pl.lit(measure), reference=ours[measure])))
+    return pl.concat(parts)
 
 
-def _track_pairs(reference: Side, other: Side, measures: list[str], keys: list[str]) -> Pairs:
-    if len(repeated := other.table.filter(other.table.select(*keys, "time_s").is_duplicated())):
-        raise InputError(f"{other.name}: a recording has more than one row at {repeated['time_s'][0]} s")
-    for _, ours, theirs in _groups(reference, other, keys):
-        times_s, at_s = theirs["time_s"].to_numpy(), ours["time_s"].to_numpy()
-        for measure in measures:
-            yield measure, ours[measure].to_numpy(), sample_track(times_s, theirs[measure].to_numpy(), at_s)
+def _event_pairs(reference: Side, other: Side, keys: list[str], tolerance_s: float | None) -> pl.DataFrame:
+    ours, theirs = _in_time_order(reference, other, keys)
+    reference_s, other_s, partners = ours["time_s"].to_numpy(), theirs["time_s"].to_numpy(), np.full(len(ours), np.nan)
+    for key, rows, found in _groups(ours, theirs, keys):
+        within_s = tolerance_s or tolerance_of(str(key[-1]) if "kind" in keys else "pulse")
+        partners[rows] = np.append(found, np.nan)[match_events(reference_s[rows], other_s[found], within_s)]
+    taken = pl.Series(partners, nan_to_null=True).cast(pl.Int64)
+    measure = pl.col("kind") + "_s" if "kind" in keys else pl.lit("pulse_s")
+    marked = ours.select(*_places(ours), measure=measure, reference="time_s")
+    marked = marked.hstack(values_of(theirs, "time_s").select(pl.all().gather(taken)))
+    spare = theirs.filter(~pl.int_range(pl.len()).is_in(taken.drop_nulls().implode()))
+    spare = spare.with_columns(measure=measure).select(*_places(spare).columns, "measure", *values_of(spare, "time_s"))
+    table = pl.concat([paired(marked), paired(spare)]).with_columns(matched=True)
+    # A false alarm is by the speaker of its recording, so that a filter keeps or drops it with the rest.
+    speaker = pl.col("speaker", "sex")
+    return table.with_columns(speaker.fill_null(speaker.drop_nulls().first().over("file")))
 
 
-def _event_pairs(reference: Side, other: Side, keys: list[str]) -> Pairs:
-    for key, ours, theirs in _groups(reference, other, keys):
-        kind = str(key[-1]) if "kind" in keys else "pulse"
-        reference_s, other_s = ours["time_s"].to_numpy(), theirs["time_s"].to_numpy()
-        partners = match_events(reference_s, other_s, PULSE_TOLERANCE_S if kind == "pulse" else LANDMARK_TOLERANCE_S)
-        spare_s, matched_s = np.delete(other_s, partners[partners >= 0]), np.append(other_s, np.nan)[partners]
-        yield f"{kind}_s", np.append(reference_s, np.full(len(spare_s), np.nan)), np.append(matched_s, spare_s)
+def _in_time_order(reference: Side, other: Side, keys: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Recordings that the reference lacks are left out."""
+    for side in (reference, other):
+        if lacking := [name for name in ("time_s", *keys) if side.table[name].has_nulls()]:
+            raise InputError(f"{side.name}: a row has no {lacking[0]}")
+    ours, theirs = reference.table.sort(*keys, "time_s"), other.table.sort(*keys, "time_s")
+    if "file" in keys and not len(theirs := theirs.join(ours.select("file"), "file", "semi", maintain_order="left")):
+        raise InputError(f"{reference.name} and {other.name} have no recording in common")
+    return ours, theirs
 
 
 def _groups(
-    reference: Side, other: Side, keys: list[str]
-) -> Iterator[tuple[tuple[object, ...], pl.DataFrame, pl.DataFrame]]:
-    """Both sides' rows for each key, in time order. Recordings that the reference lacks are left out."""
-    for side in (reference, other):
-        if side.table["time_s"].has_nulls():
-            raise InputError(f"{side.name}: a row has no time_s")
-    ours, theirs = reference.table.sort("time_s"), other.table.sort("time_s")
-    if "file" in keys and not len(theirs := theirs.join(ours.select("file"), "file", "semi", maintain_order="left")):
-        raise InputError(f"{reference.name} and {other.name} have no recording in common")
-    first, second = (table.partition_by(keys, as_dict=True) if keys else {(): table} for table in (ours, theirs))
-    for key in first | second:
-        yield key, first.get(key, ours.clear()), second.get(key, theirs.clear())
+    ours: pl.DataFrame, theirs: pl.DataFrame, keys: list[str]
+) -> Iterator[tuple[tuple[object, ...], Integers, Integers]]:
+    """For each of the reference's keys, the numbers of both sides' rows."""
+
+    def rows_of(table: pl.DataFrame) -> dict[tuple[object, ...], Integers]:
+        ends = table.with_row_index("Row").group_by(keys or pl.lit(0)).agg(pl.col("Row").min(), pl.len().alias("Count"))
+        return {tuple(key): first + np.arange(count) for *key, first, count in ends.iter_rows() if count}
+
+    second = rows_of(theirs)
+    for key, rows in rows_of(ours).items():
+        yield key, rows, second.get(key, np.empty(0, int))
 
 
-def _keyed(side: Side, keys: list[str]) -> pl.DataFrame:
+def check_frames(side: Side, keys: list[str]) -> None:
+    if len(repeated := side.table.filter(side.table.select(*keys, "time_s").is_duplicated()).drop_nulls("time_s")):
+        raise InputError(f"{side.name}: a recording has more than one row at {repeated['time_s'][0]} s")
+
+
+def keyed(side: Side, keys: list[str]) -> pl.DataFrame:
     if side.table["id"].has_nulls():
         raise InputError(f"{side.name}: a row has no id")
     if len(repeated := side.table.filter(side.table.select(keys).is_duplicated())):

@@ -40,11 +40,15 @@ def path_from(table: Path, recording: Path) -> str:
 def write_csv(parts: pl.DataFrame | Iterable[pl.DataFrame], path: Path) -> None:
     """Write the parts of one table as they come. The file appears only when it is whole."""
     with written(path) as file:
-        file.write("\ufeff".encode())  # without this mark Excel misreads IPA
         for index, part in enumerate([parts] if isinstance(parts, pl.DataFrame) else parts):
-            buffer = io.BytesIO()
-            _as_plain_cells(part).write_csv(buffer, include_header=index == 0, float_scientific=False)
-            file.write(buffer.getbuffer())
+            file.write(csv_of(part, first=index == 0))
+
+
+def csv_of(part: pl.DataFrame, *, first: bool = True) -> bytes:
+    """Without the byte order mark, Excel misreads IPA."""
+    buffer = io.BytesIO()
+    _as_plain_cells(part).write_csv(buffer, include_bom=first, include_header=first, float_scientific=False)
+    return buffer.getvalue()
 
 
 def rounded(table: pl.DataFrame) -> pl.DataFrame:

@@ -69,6 +69,7 @@ class Chart:
     y_ticks: Mapping[float, str] | None = None
     instead: str = ""  # why there is nothing to draw
     large: bool = False
+    legend_low: bool = False  # at the lower left, instead of the upper right
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,17 @@ class Sheet:
     rows: Sequence[Sequence[str]]
     note: str = ""
     labels: int = 1
+    beside: bool = False  # narrow enough to share a row with its like
+
+    def as_columns(self) -> str:
+        rows = [self.headers, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        sides = "<" * self.labels + ">" * (len(widths) - self.labels)
+        lines = (
+            "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True))
+            for row in rows
+        )
+        return "\n".join(filter(None, [self.title, *lines, self.note]))
 
     def as_text(self) -> str:
         """With tabs between the cells, and with nothing that a spreadsheet would run as a formula."""

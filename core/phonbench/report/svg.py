@@ -47,7 +47,13 @@ def svg_of(chart: Chart) -> bytes:
         for layer in chart.layers:
             _draw(axes, layer)
         if named := [(line, layer.label) for line, layer in zip(axes.lines, chart.layers, strict=True) if layer.label]:
-            axes.legend(*zip(*named, strict=True), loc="upper right", fontsize=7, framealpha=0.7, edgecolor="none")
+            axes.legend(
+                *zip(*named, strict=True),
+                loc="lower left" if chart.legend_low else "upper right",
+                fontsize=7,
+                framealpha=0.7,
+                edgecolor="none",
+            )
         figure.savefig(drawing := io.BytesIO(), format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return drawing.getvalue()
 

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from phonbench.analysis import methods
 from phonbench.analysis.methods import Method
 from phonbench.formats.beside import files_beside, listing
+from phonbench.study.recalibration import recalibrated
 from phonbench.study.study import Study
 
 BESIDE = "beside"
@@ -31,11 +32,10 @@ def offered_methods(study: Study, subject: str) -> dict[str, Method]:
 def method_for(study: Study, recording: str, subject: str, name: str) -> Method:
     """A method that is ready to run on one recording."""
     if method := methods.BY_SUBJECT[subject].get(name):
-        if method.binder is None:
-            return method
-        module, function = method.binder.split(":")
-        bound: Method = getattr(import_module(f"phonbench.study.{module}"), function)(method, study, recording)
-        return bound
+        if method.binder:
+            module, function = method.binder.split(":")
+            method = getattr(import_module(f"phonbench.study.{module}"), function)(method, study, recording)
+        return recalibrated(method, name, study, recording) if subject == "formants" else method
     if name == BESIDE and subject in _SUFFIXES_BESIDE:
         path = next(iter(files_beside(study.path_of(recording), [_SUFFIXES_BESIDE[subject]])), None)
     else:

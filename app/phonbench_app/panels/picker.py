@@ -1,0 +1,47 @@
+"""A button that opens a list from which any number can be ticked."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
+
+LONGEST_TEXT = 16
+
+
+class Picker(QPushButton):
+    picked = Signal(tuple)
+
+    def __init__(self, when_none: str, title_of: Callable[[str], str] = str) -> None:
+        super().__init__(when_none)
+        self._when_none, self._title_of = when_none, title_of
+        self._offered: Sequence[str] = ()
+        self.chosen: tuple[str, ...] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setStyleSheet("text-align: left; padding: 3px 5px")
+        self.list, menu = QListWidget(), QMenu(self)
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(self.list)
+        menu.addAction(holder)
+        menu.addAction("Clear", lambda: self.picked.emit(()))
+        menu.aboutToShow.connect(self._fill)
+        self.setMenu(menu)
+        self.list.itemClicked.connect(self._toggle)
+        self.picked.connect(lambda chosen: self.offer(self._offered, chosen))
+
+    def offer(self, values: Sequence[str], chosen: Sequence[str]) -> None:
+        self._offered, self.chosen = values, tuple(chosen)
+        text = ", ".join(map(self._title_of, chosen)) or self._when_none
+        self.setText((text if len(text) <= LONGEST_TEXT else f"{len(chosen)} chosen").replace("&", "&&"))
+
+    def _fill(self) -> None:
+        self.list.clear()
+        for value in self._offered:
+            item = QListWidgetItem(self._title_of(value), self.list)
+            item.setData(Qt.ItemDataRole.UserRole, value)
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            item.setCheckState(Qt.CheckState.Checked if value in self.chosen else Qt.CheckState.Unchecked)
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        value = item.data(Qt.ItemDataRole.UserRole)
+        item.setCheckState(Qt.CheckState.Unchecked if value in self.chosen else Qt.CheckState.Checked)
+        self.picked.emit(tuple(v for v in self.chosen if v != value) if value in self.chosen else (*self.chosen, value))

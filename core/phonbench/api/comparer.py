@@ -1,0 +1,193 @@
+"""The pairs of a study's comparison, kept so that an edit costs only its own recording."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+import polars as pl
+
+from phonbench.api.batch import Monitor
+from phonbench.api.comparison_files import program
+from phonbench.api.sides import AnySide, described, is_person, side_named, unmarked_pairs
+from phonbench.errors import Cancelled, InputError
+from phonbench.evaluate.comparison import Comparison
+from phonbench.evaluate.measures import FORMANTS
+from phonbench.evaluate.paired import swapped, trust_of
+from phonbench.evaluate.settings import CompareSettings
+from phonbench.jobs import in_order
+from phonbench.study import recalibration
+from phonbench.study.entries import matched
+from phonbench.study.pair_rows import Row, rows_of, table_of
+from phonbench.study.pooling import ADJUDICATED, POOLED, Pool
+from phonbench.study.results import Choices
+from phonbench.study.sides import JudgeSide, MethodSide
+from phonbench.study.study import Study
+from phonbench.study.table_side import TableSide
+
+Key = str | tuple[str, str]  # another side's name, or two judges'
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Tables go by their file names, if those tell them apart."""
+    short = [Path(name).name if Path(name).is_file() else name for name in names]
+    return short if len(set(short)) == len(set(names)) else list(names)
+
+
+class Comparer:
+    def __init__(
+        self, study: Study, reference: str, others: Sequence[str], choices: Choices, tolerance_s: float | None = None
+    ) -> None:
+        self.study, self._tolerance_s, self._pool = study, tolerance_s, Pool(study)
+        self.reference, *sides = (side_named(study, name, choices, self._pool) for name in (reference, *others))
+        self._name, *names = short_names([side.name for side in (self.reference, *sides)])
+        self.others = dict(zip(names, sides, strict=True))
+        self._described = {self._name: described(self.reference)} | {n: described(s) for n, s in self.others.items()}
+        self.inputs = tuple(Path(side.name) for side in (self.reference, *sides) if isinstance(side, TableSide))
+        self._tables: dict[Key, pl.DataFrame] = {}
+        self._versions: dict[str, object] = {}
+        self._failures: dict[str, str] = {}
+        self._busy = threading.Lock()
+
+    def _asker(self, other: AnySide) -> tuple[JudgeSide | TableSide, AnySide] | None:
+        """The side that says where to look, and the one that is looked at there."""
+        for asker, asked in ((self.reference, other), (other, self.reference)):
+            if isinstance(asker, JudgeSide):
+                return asker, asked
+        if isinstance(self.reference, TableSide) and self.reference.holds_tracks and isinstance(other, MethodSide):
+            return self.reference, other
+        return None
+
+    def _versions_now(self) -> dict[str, object]:
+        """For each recording, all that its pairs depend on. Lists that were not edited compare at once."""
+        study, sides = self.study, (self.reference, *self.others.values())
+        pooled = [side for side in sides if isinstance(side, JudgeSide) and side.name == POOLED]
+        for side in pooled:
+            side.pool = Pool(study)
+        shared = study.settings.audit, [side.pool.shifts_db for side in pooled]
+        methods, versions = [side for side in sides if isinstance(side, MethodSide)], dict[str, object]()
+        for recording in study.recordings:
+            try:
+                marks = study.marks(recording)
+                bound = [side.version(recording) for side in methods] if marks else []
+                versions[recording] = marks, study.tokens(recording), bound, shared
+            except InputError as error:
+                versions[recording] = str(error)
+        return versions
+
+    def refresh(self, monitor: Monitor) -> None:
+        """Pair the recordings that have changed, which the first time is all of them."""
+        with self._busy:
+            versions = self._versions_now()
+            recordings = [name for name, version in versions.items() if self._versions.get(name) != version]
+            stale = [*recordings, *(self._versions.keys() - versions.keys())]
+            rows = self._rows(recordings, monitor)
+            tables = {}
+            for key in dict.fromkeys([*self.others, *self._tables, *rows]):
+                old, other = self._tables.get(key), self.others[key] if isinstance(key, str) else None
+                if other is None or self._asker(other):
+                    kept = [] if old is None else [old.filter(~pl.col("file").is_in(stale))]
+                    tables[key] = pl.concat([*kept, self._table_of(rows.get(key, []), other)], rechunk=True)
+                elif old is None:
+                    assert not isinstance(self.reference, JudgeSide) and not isinstance(other, JudgeSide)
+                    tables[key] = unmarked_pairs(self.study, self.reference, other, self._tolerance_s, monitor)
+            self._tables, self._versions = self._tables | tables, versions
+
+    def _table_of(self, rows: list[Row], other: AnySide | None) -> pl.DataFrame:
+        if other is None or isinstance(self.reference, JudgeSide):
+            return table_of(rows)
+        if isinstance(self.reference, TableSide) and not isinstance(other, JudgeSide):
+            return self.reference.labelled(table_of(rows))
+        return swapped(table_of(rows))
+
+    def _rows(self, recordings: Sequence[str], monitor: Monitor) -> dict[Key, list[Row]]:
+        people = [judge for judge in self.study.judges() if is_person(self.study, judge)]
+        rows, attempt = defaultdict[Key, list[Row]](list), partial(self._attempt, people, self.study.audit_ids())
+        with closing(in_order(partial(attempt, recording) for recording in recordings)) as outcomes:
+            for done, (recording, outcome) in enumerate(zip(recordings, outcomes, strict=True), 1):
+                if monitor.cancelled():
+                    raise Cancelled
+                self._failures.pop(recording, None)
+                if isinstance(outcome, InputError):
+                    self._failures[recording] = str(outcome)
+                    monitor.fail(outcome)
+                    continue
+                for key, own in outcome.items():
+                    rows[key] += own
+                monitor.progress(done / len(recordings))
+        return rows
+
+    def _attempt(self, people: list[str], audit: frozenset[str], recording: str) -> dict[Key, list[Row]] | InputError:
+        try:
+            return self._rows_of(recording, people, audit)
+        except InputError as error:
+            return error
+
+    def _rows_of(self, recording: str, people: list[str], audit: frozenset[str]) -> dict[Key, list[Row]]:
+        study, rows = self.study, dict[Key, list[Row]]()
+        tokens, marks = {token.id: token for token in study.tokens(recording)}, study.marks(recording)
+        for name, other in self.others.items():
+            if pair := self._asker(other):
+                asker, asked = pair
+                entries, by_judge = asked.asked(asker.entries(recording, tokens)), isinstance(asked, JudgeSide)
+                if entries or by_judge:
+                    answer = asked.answer(recording, entries, tokens, self._tolerance_s)
+                    rows[name] = rows_of(recording, entries, answer, tokens, audit, by_judge=by_judge)
+        if len(here := [judge for judge in people if judge in marks]) > 1:
+            own = {judge: JudgeSide(judge, study, self._pool).entries(recording, tokens) for judge in here}
+            settled = {(mark.token, mark.slot) for mark in marks.get(ADJUDICATED, ()) if mark.slot}
+            for first, second in combinations(here, 2):
+                answer = matched(own[first], own[second], self._tolerance_s)
+                rows[first, second] = rows_of(
+                    recording, own[first], answer, tokens, audit, by_judge=True, settled=settled
+                )
+        return rows
+
+    @property
+    def formant_method(self) -> str | None:
+        """The method whose bands the headline tests, if they can be recalibrated."""
+        other = next(iter(self.others.values()))
+        tested = isinstance(other, MethodSide) and "formants" in other.subjects and self._asker(other)
+        return other.choices.formants if tested and isinstance(other, MethodSide) else None
+
+    def comparison(self, settings: CompareSettings) -> Comparison:
+        if self._failures and not any(map(len, self._tables.values())):
+            raise InputError(f"Nothing could be compared. {next(iter(self._failures.values()))}")
+        tables, kind = self._tables, "judge" if isinstance(self.reference, JudgeSide) else "method or table"
+        provenance = {
+            "program": program(),
+            "study": self.study.opened.name,
+            "reference kind": "pooled" if self.reference.name == POOLED else kind,
+            **{f"“{name}” is": text for name, text in self._described.items()},
+        }
+        if audit := self.study.settings.audit:
+            provenance["audit sample"] = f"{len(audit.tokens)} tokens, seed {audit.seed}"
+        if kept := recalibration.stored(self.study).get(self.formant_method or ""):
+            factors = ", ".join(f"{factor:.2f}" for factor in kept.factors)
+            provenance["bands in use"] = f"recalibrated by ×{factors}; those tested here are the original ones"
+        if self._failures:
+            provenance["recordings left out"] = ", ".join(sorted(self._failures))
+        judges = {key: table for key, table in tables.items() if isinstance(key, tuple)}
+        return Comparison(self._name, {name: tables[name] for name in self.others}, settings, judges, provenance)
+
+    def recalibrate(self, comparison: Comparison) -> recalibration.Recalibration:
+        """Fit the bands to the reference's blind marks, and store them with the study."""
+        every = [comparison.figures(measure) for measure in FORMANTS]
+        if self.formant_method is None or not any(figures.band_coverage for figures in every):
+            raise InputError("Only the bands of a formant method, compared with marks, can be recalibrated.")
+        blind = [f for f in every if f.n and f.pairs.select(trust_of(pl.col("origin")).max()).item() < 2]
+        if not blind:
+            raise InputError("Bands are recalibrated to first blind marks only, since other marks lean toward them.")
+        if not any(figures.recalibration for figures in blind):
+            raise InputError(f"The bands are left as they are. Recalibration: {blind[0].reasons.get('recalibration')}.")
+        f1, f2, f3 = (
+            (round(fit.factor, 3), fit.n, round(fit.held_out.value, 4)) if fit else (1.0, 0, None)
+            for fit in (figures.recalibration if figures in blind else None for figures in every)
+        )
+        factors, pairs, held_out = ((f1[0], f2[0], f3[0]), (f1[1], f2[1], f3[1]), (f1[2], f2[2], f3[2]))
+        kept = recalibration.Recalibration(factors, pairs, held_out, comparison.reference, program())
+        recalibration.keep(self.study, self.formant_method, kept)
+        return kept

@@ -1,0 +1,50 @@
+"""Reading tables to compare, and making their names for recordings agree."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from phonbench.evaluate.pairing import Side, is_measured, pair_tables
+from phonbench.formats.tables import read_table
+
+
+def read_side(path: Path) -> Side:
+    table = read_table(path, is_number=is_measured)
+    if "kind" in table.columns:
+        table = table.with_columns(pl.col("kind").str.to_lowercase().str.replace_all(r"[\s-]+", "_"))
+    return Side(str(path), table)
+
+
+def _full_paths(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    return {name: os.path.realpath(folder / name.replace("\\", "/")) for name in names}
+
+
+def named_as(side: Side, folder: Path, known: Iterable[str], known_folder: Path) -> Side:
+    """With each recording under its known name: by its path or, if no paths agree, by a file name that is unique."""
+    if "file" not in side.table.columns:
+        return side
+    ours, theirs = (
+        _full_paths(known_folder, sorted(known)),
+        _full_paths(folder, side.table["file"].drop_nulls().unique()),
+    )
+    if not set(ours.values()) & set(theirs.values()):
+        bare = [{name: Path(path).name for name, path in paths.items()} for paths in (ours, theirs)]
+        if all(len(set(a.values())) == len(set(b.values())) for a, b in zip(bare, (ours, theirs), strict=True)):
+            ours, theirs = bare
+    name_of = {path: name for name, path in ours.items()}
+    names = {name: name_of.get(path, path) for name, path in theirs.items()}
+    return side._replace(table=side.table.with_columns(pl.col("file").replace(names)))
+
+
+def pairs_of_files(reference: Path, others: Iterable[Path], tolerance_s: float | None) -> list[pl.DataFrame]:
+    ours = read_side(reference)
+
+    def alike(side: Side, folder: Path) -> Side:
+        if "file" not in ours.table.columns:
+            return side
+        return named_as(side, folder, ours.table["file"].drop_nulls().unique(), reference.parent)
+
+    named = alike(ours, reference.parent)
+    return [pair_tables(named, alike(read_side(path), path.parent), tolerance_s) for path in others]
