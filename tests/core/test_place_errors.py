@@ -89,3 +89,9 @@ def test_a_mixture_error_term_has_the_distribution_of_simulated_errors():
     assert np.ravel(error_term(weights[:2], [Gaussians.single(2, 6), Gaussians.single(1, 2)])) == pytest.approx(
         [1, -1, 5]
     )
+
+
+@pytest.mark.long
+def test_joint_predictions_hold_over_many_simulations():
+    trials = (simulated(seed, heteroskedastic=seed % 2 == 0) for seed in range(100))
+    assert max(worst_points(trial, trial.errors) for trial in trials) < 2

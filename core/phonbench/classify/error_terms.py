@@ -8,6 +8,7 @@ from scipy.special import ndtr, owens_t
 
 from phonbench.classify.linear import known_means
 from phonbench.classify.round_robin import UNKNOWN, sides
+from phonbench.evaluate.mixture import Mixture
 from phonbench.records import Floats
 
 
@@ -48,6 +49,11 @@ class Gaussians(NamedTuple):
     @classmethod
     def single(cls, mean: float, sd: float) -> "Gaussians":
         return cls(np.ones(1), np.array([mean]), np.array([sd]))
+
+    @classmethod
+    def of(cls, mixture: Mixture) -> "Gaussians":
+        shares, means = [1 - mixture.outlier_p, mixture.outlier_p], [mixture.narrow_mean, mixture.wide_mean]
+        return cls(np.array(shares), np.array(means), np.array([mixture.narrow_sd, mixture.wide_sd]))
 
     def below(self, limits: Floats) -> Floats:
         return np.asarray(ndtr((limits[:, None] - self.means) / np.maximum(self.sds, 1e-12)) @ self.shares)

@@ -62,32 +62,33 @@ def winners(scores: Floats, places: Sequence[int]) -> Integers:
     return np.where(wins.any(axis=1), np.array(places)[wins.argmax(axis=1)], UNKNOWN)
 
 
-def _automatic(token: Located, level_db: float) -> dict[str, float]:
-    values = {
-        f"f{formant}_{offset_ms}ms_hz": float(value_hz)
-        for offset_ms, row in zip(OFFSETS_MS, formants_hz(token, np.array(OFFSETS_MS, float)), strict=True)
-        for formant, value_hz in enumerate(row, 1)
-    }
+def measure_names(offsets_ms: Sequence[int]) -> list[str]:
+    formants = [f"f{formant}_{offset_ms}ms_hz" for offset_ms in offsets_ms for formant in (1, 2, 3)]
+    return [*formants, "front_cavity_hz", *MEAN_MATCHED]
+
+
+def automatic_values(token: Located, level_db: float, offsets_ms: Sequence[int]) -> dict[str, float]:
+    """Amplitudes are counted from `level_db`. A nasal has only the formants."""
+    values = formants_hz(token, np.array(offsets_ms, float)).ravel().tolist()
     if token.kind == "stop_release":
         burst = token.burst
-        values["front_cavity_hz"] = float(burst.peaks.resonance_hz(*burst.front_band_hz))
-        values |= {name: burst.amplitude_db(band_hz) - level_db for name, band_hz in AMPLITUDES.items()}
-        values["peak_count"] = len(burst.counted_peaks())
-    return values
+        amplitudes_db = [burst.amplitude_db(band_hz) - level_db for band_hz in AMPLITUDES.values()]
+        values += [float(burst.peaks.resonance_hz(*burst.front_band_hz)), *amplitudes_db, len(burst.counted_peaks())]
+    return dict(zip(measure_names(offsets_ms), values, strict=False))
 
 
-def slot_for(name: str, slots: Sequence[str]) -> str | None:
+def slot_for(name: str, slots: Sequence[str], within_ms: int = NEAR_MS) -> str | None:
     """Which of a judge's values stands for one of these measures."""
     if not (wanted := re.fullmatch(r"(f\d)_(\d+)ms_hz", name)):
         return next((slot for slot in (name, name.replace("peak_count", "diffuseness")) if slot in slots), None)
     found = [re.fullmatch(rf"{wanted[1]}_(\d+)ms_hz", slot) for slot in slots]
     distance_ms, slot = min(((abs(int(m[1]) - int(wanted[2])), m[0]) for m in found if m), default=(math.inf, ""))
-    return slot if distance_ms <= NEAR_MS else None
+    return slot if distance_ms <= within_ms else None
 
 
 def describe(token: Located, marks: Marks | None) -> Features:
     level_db = vowel_level_db(token)
-    automatic = _automatic(token, level_db)
+    automatic = automatic_values(token, level_db, OFFSETS_MS)
     if marks is None:
         return automatic
     slots = {name: slot for name in automatic if (slot := slot_for(name, list(marks)))}

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonbench.classify.error_terms import ErrorModel, vote_shares
+from phonbench.classify.error_terms import ErrorModel, Gaussians, any_outlier_p, error_term, vote_shares
 from phonbench.classify.round_robin import UNKNOWN, Discriminants, mean_shifts, winners
+from phonbench.evaluate.intervals import NoNumber
+from phonbench.evaluate.mixture import Mixture, fit_mixture
 from phonbench.formats.phones import PLACES
 from phonbench.records import Floats, Integers
 
@@ -84,6 +86,28 @@ class Trial:
             covariance = np.cov(centres[own].T) + (noise[own].mT @ noise[own]).mean(axis=0)
             confusion[place] = vote_shares(centres[own].mean(axis=0), covariance, self.present, joint=joint)
         return confusion
+
+    @cached_property
+    def _mixtures(self) -> list[Mixture | None]:
+        """For each measure whose errors two Gaussians fit better than one."""
+        mixtures: list[Mixture | None] = []
+        for errors in (self.automatic - self.manual).T:
+            try:
+                mixture = fit_mixture(errors[~np.isnan(errors)], concentric=False)
+                mixtures.append(mixture if mixture.beats_one_gaussian else None)
+            except NoNumber:
+                mixtures.append(None)
+        return mixtures
+
+    def error_terms(self, pair: int) -> tuple[Gaussians, Gaussians | None, float | None]:
+        """One discriminant's error as a Gaussian; and, if any measure has outliers, as a mixture with their chance."""
+        weights = self.weights[:, :, pair].mean(axis=0)
+        singles = list(map(Gaussians.single, self.errors.means, self.errors.sds))
+        outlier_ps = [m.outlier_p for m, weight in zip(self._mixtures, weights, strict=True) if m and weight]
+        if not outlier_ps:
+            return error_term(weights, singles), None, None
+        mixed = [Gaussians.of(m) if m else single for m, single in zip(self._mixtures, singles, strict=True)]
+        return error_term(weights, singles), error_term(weights, mixed), any_outlier_p(outlier_ps)
 
     def costs(self) -> list[Cost]:
         """The dearest first, by prediction: one token more or less moves a count by a whole step."""

@@ -1,0 +1,147 @@
+"""What automatic measurement costs a study's classification of place, and how well each classifier does on it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from phonbench.analysis.measures.located import Missing, Surroundings, locate, search_span
+from phonbench.analysis.measures.protocol import Protocol
+from phonbench.analysis.methods import Method
+from phonbench.api.batch import Batch, Monitor, Task
+from phonbench.api.examples import origin_of
+from phonbench.audio import Recording
+from phonbench.cache import sound_digest
+from phonbench.classify.cases import folds_of
+from phonbench.classify.examples import Example
+from phonbench.classify.groups import HoldOut, groups_of, natural_hold_out
+from phonbench.classify.releases import vowel_level_db
+from phonbench.classify.round_robin import AMPLITUDES, automatic_values, measure_names, slot_for
+from phonbench.classify.trial import Trial
+from phonbench.errors import InputError
+from phonbench.formats.phones import PLACES, place_of
+from phonbench.records import Integers, Token, TokenKind
+from phonbench.report.place import Experiment
+from phonbench.study.marks import Mark
+from phonbench.study.offered import method_for
+from phonbench.study.pooling import Pool, marks_of
+from phonbench.study.results import Choices
+from phonbench.study.slots import by_token
+from phonbench.study.study import Study
+
+THESIS_OFFSETS_MS = (20, 50)
+FEWEST_OF_A_PLACE = 4
+_BASIS = ("landmark_s", "vowel_db")
+
+
+def _measured(audio: Recording, tokens: Sequence[Token], method: Method, offsets_ms: Sequence[int]) -> pl.DataFrame:
+    """A row for each token, which is empty if its landmark cannot be found."""
+    rows = []
+    for token in tokens:
+        try:
+            found = locate(token, span := search_span(token, audio), Surroundings(audio, span, method), ())
+            found.around.focus_on([found], max(offsets_ms) / 1000)
+            level_db = vowel_level_db(found)
+            rows.append(
+                automatic_values(found, level_db, offsets_ms) | {"landmark_s": found.landmark_s, "vowel_db": level_db}
+            )
+        except Missing:
+            rows.append({})
+    return pl.DataFrame(rows, dict.fromkeys([*_BASIS, *measure_names(offsets_ms)], pl.Float64))
+
+
+def _folds(examples: Sequence[Example], places: Integers) -> tuple[Integers, HoldOut]:
+    """Of whole speakers or recordings if that leaves every fold some of each place to train on, or else of tokens."""
+    hold_out = natural_hold_out(examples)
+    folds = folds_of(groups_of(examples, hold_out), places)
+    if any(np.isin(places, places[folds != fold], invert=True).any() for fold in set(folds)):
+        return folds_of(groups_of(examples, "token"), places), "token"
+    return folds, hold_out
+
+
+class _Marked(NamedTuple):
+    example: Example
+    values: dict[str, float]
+    origins: list[str]
+
+
+def _marked(recording: str, tokens: Iterable[Token], marks: Sequence[Mark], names: Sequence[str]) -> Iterator[_Marked]:
+    """The tokens that have any of the named measures. Of a revised mark, the first blind value counts."""
+    filled = by_token(marks)
+    for token in tokens:
+        first = {slot: mark.first_blind or mark for slot, mark in filled.get(token.id, {}).items()}
+        own = {
+            name: first[slot] for name in names if (slot := slot_for(name, list(first), 0)) and first[slot].measurable
+        }
+        if own:
+            example = Example(replace(token, speaker=token.speaker or origin_of(recording)[0]), {}, None, recording)
+            yield _Marked(example, {name: own[name].value for name in own}, [mark.origin for mark in own.values()])
+
+
+def _offsets_ms(protocol: Protocol) -> list[int]:
+    """Of the protocol's times, the nearest to the thesis's two."""
+    offered_ms, (early_ms, late_ms) = sorted(protocol.formant_offsets_ms) or THESIS_OFFSETS_MS, THESIS_OFFSETS_MS
+    early_ms = min(offered_ms, key=lambda ms: abs(ms - early_ms))
+    return sorted({early_ms, min(reversed(offered_ms), key=lambda ms: abs(ms - late_ms))})
+
+
+def _both_sides(
+    study: Study, judge: str, choices: Choices, is_wanted: Callable[[Token], bool], monitor: Monitor
+) -> tuple[list[_Marked], pl.DataFrame]:
+    """A judge's values, and the program's in a table whose column `number` says which token each row is for."""
+    offsets_ms, pool, marked = _offsets_ms(study.protocol), Pool(study), list[_Marked]()
+
+    def task_of(recording: str) -> Task | None:
+        wanted, marks = filter(is_wanted, study.tokens(recording)), marks_of(study, recording, judge, pool)
+        if not (own := list(_marked(recording, wanted, marks, measure_names(offsets_ms)))):
+            return None
+        audio, method = study.open_audio(recording), method_for(study, recording, "formants", choices.formants)
+        work = (
+            [one.example.token for one in own],
+            method.with_lpc(choices.lpc if method.takes_lpc else None),
+            offsets_ms,
+        )
+        numbers = pl.DataFrame({"number": range(len(marked), len(marked) + len(own))})
+        marked.extend(own)
+        key = ("place", sound_digest(audio.path), audio.channel, work)
+        return Task(audio.path, 1 / len(study.recordings), partial(_measured, audio, *work), key=key, given=numbers)
+
+    def plan(monitor: Monitor) -> Iterator[Task]:
+        return filter(None, (monitor.attempt(partial(task_of, recording)) for recording in study.recordings))
+
+    schema = pl.Schema({"number": pl.Int64(), **dict.fromkeys([*_BASIS, *measure_names(offsets_ms)], pl.Float64())})
+    return marked, Batch(schema, plan).collect(monitor).drop_nulls("landmark_s")
+
+
+def error_experiment(
+    study: Study, judge: str, kind: TokenKind, choices: Choices, kept: frozenset[str] | None, monitor: Monitor
+) -> Experiment:
+    """Hasegawa-Johnson 1996, §5.1, on the labelled tokens that a judge has measured, or on those of them `kept`."""
+
+    def is_wanted(token: Token) -> bool:
+        return token.kind == kind and bool(place_of(token.consonant)) and (kept is None or token.id in kept)
+
+    marked, table = _both_sides(study, judge, choices, is_wanted, monitor)
+    places = np.array([marked[number].example.place for number in table["number"]], int)
+    counts = np.bincount(places, minlength=len(PLACES))
+    if (counts >= FEWEST_OF_A_PLACE).sum() < 2:
+        has = ", ".join(f"{count} {place}" for place, count in zip(PLACES, counts, strict=True))
+        raise InputError(
+            f"This needs {FEWEST_OF_A_PLACE} or more labelled tokens of each of two places, with formant or burst "
+            f"values marked in Transcribe. There are {has}."
+        )
+    enough = counts[places] >= FEWEST_OF_A_PLACE
+    table, places = table.filter(enough), places[enough]
+    used = [marked[number] for number in table["number"]]
+    names = [name for name in table.columns if any(name in one.values for one in used)]
+    manual = np.array([[one.values.get(name, np.nan) for name in names] for one in used])
+    manual -= np.outer(table["vowel_db"], np.isin(names, list(AMPLITUDES)))
+    examples = [replace(one.example, landmark_s=time_s) for one, time_s in zip(used, table["landmark_s"], strict=True)]
+    folds, hold_out = _folds(examples, places)
+    trial = Trial.of(names, places, manual, table.select(names).to_numpy(), folds)
+    origins = Counter(origin for one in used for origin in one.origins)
+    return Experiment(trial, examples, hold_out, judge, choices.formants, origins, len(marked) - len(used))

@@ -1,0 +1,75 @@
+"""The classifiers of Hasegawa-Johnson 1996, chapter 5, and the built-in one, on a study's labelled tokens."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from phonbench.api.batch import Monitor
+from phonbench.api.examples import described, find_sources
+from phonbench.api.place import error_experiment
+from phonbench.classify.examples import Example
+from phonbench.classify.groups import natural_hold_out
+from phonbench.classify.methods import ALL_KINDS, BUILT_IN, METHODS
+from phonbench.classify.model import answers, train_model
+from phonbench.classify.validation import method_table, splits
+from phonbench.errors import Cancelled, InputError
+from phonbench.formats.phones import place_of
+from phonbench.records import TokenKind
+from phonbench.report.parts import Part, Section
+from phonbench.report.place import error_parts
+from phonbench.report.place_ranking import Heard, Ranking, ranking_parts
+from phonbench.study.marks import title_of
+from phonbench.study.results import Choices
+from phonbench.study.study import Study
+
+STOCHASTIC = "formant-hmm"
+COMPARED = [name for name in ("round-robin", "context-lda", STOCHASTIC, BUILT_IN) if name in METHODS]
+MOST_TOKENS = 1000
+
+
+def _heard(study: Study, examples: list[Example]) -> list[Heard]:
+    """Each token with the stochastic model of the other folds; those that it thinks least like their label first."""
+    heard, names = [], {str(study.path_of(recording)): recording for recording in study.recordings}
+    for training, held in splits(examples, natural_hold_out(examples)):
+        with suppress(InputError):  # the table says that a fold had too little
+            model = train_model(training, STOCHASTIC)
+            for one, answer in zip(held, answers(model, held), strict=True):
+                if not answer.missing:
+                    heard.append(Heard(replace(one, recording=names[one.recording]), answer, model.parts[0].parameters))
+    return sorted(heard, key=lambda one: one.answer.probabilities[one.example.place])
+
+
+def classifier_ranking(study: Study, kind: TokenKind, kept: frozenset[str] | None, monitor: Monitor) -> Ranking:
+    """From automatic measures, so it needs labels but no marks. A large study is sampled evenly."""
+
+    def step(done: float) -> None:
+        if monitor.cancelled():
+            raise Cancelled
+
+    if not study.autosave.flush():
+        raise InputError(f"Some tokens are not saved yet: {study.autosave.problem}")
+    sources = list(find_sources(study.opened, [kind], monitor, labelled=True))
+    listed = [one for source in sources for one in source.listed if place_of(one.token.consonant)]
+    numbers = [one.number for one in listed if kept is None or one.token.id in kept]
+    if not numbers:
+        raise InputError(f"No {title_of(kind)} is labelled with a labial, alveolar or velar consonant.")
+    chosen = set(np.random.default_rng(0).permutation(numbers)[:MOST_TOKENS].tolist())
+    sources = [replace(source, listed=[one for one in source.listed if one.number in chosen]) for source in sources]
+    examples = described([source for source in sources if source.listed], COMPARED, [kind], "automatic", monitor)
+    rows = method_table(examples, methods=COMPARED, step=step)
+    return Ranking(rows, _heard(study, examples) if len(examples) > 1 else [], len(numbers) - len(chosen))
+
+
+def place_section(
+    study: Study, judge: str, choices: Choices, kept: frozenset[str] | None, monitor: Monitor
+) -> Section | None:
+    """For a report: each kind of token of which the judge has measured enough."""
+    parts: list[Part] = []
+    for kind in ALL_KINDS:
+        try:
+            experiment = error_experiment(study, judge, kind, choices, kept, monitor)
+        except InputError:
+            continue
+        parts += [*error_parts(experiment), *ranking_parts(classifier_ranking(study, kind, kept, monitor))]
+    return Section("Place of articulation", parts) if parts else None
