@@ -10,13 +10,14 @@ from marked import formant_marks, marked_study, put, tokens_of
 from phonbench.analysis.formants.bands import summarise
 from phonbench.api.comparer import Comparer
 from phonbench.api.comparing import comparison
+from phonbench.api.comparison_files import pairs_table
 from phonbench.audio import open_recording
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.formats.tables import write_csv
 from phonbench.records import Span
 from phonbench.study import recalibration, sides
 from phonbench.study.documents import Audit
-from phonbench.study.edits import Withdrawn
+from phonbench.study.edits import Edit, Withdrawn
 from phonbench.study.marks import Mark
 from phonbench.study.offered import method_for
 from phonbench.study.pooling import ADJUDICATED
@@ -182,6 +183,28 @@ def test_an_edit_analyses_only_itself_and_a_second_run_nothing(tmp_path, monkeyp
         comparer.comparison(CompareSettings(**settings)).figures("f2_hz").sd.value
         == errors(tmp_path, **settings)["f2_hz"]["sd"]
     )
+
+
+@pytest.mark.parametrize("sides_named", [("ann", "automatic"), ("pooled", "bo"), ("lpc", "bo")])
+def test_pairs_that_followed_edits_equal_those_made_afresh(tmp_path, sides_named):
+    study, rng, monitor = marked_study(tmp_path), np.random.default_rng(0), phonbench.Monitor()
+    pulses = [
+        Mark(f"p{time_s}", "pulse", time_s, "blind", token=TOKENS[0].id) for time_s in spoken().pulses_s[5:9].tolist()
+    ]
+    put(study, "bo", [*pulses, *(mark for token in TOKENS[:4] for mark in formant_marks(token, lambda: 20.0))])
+    following = Comparer(study, sides_named[0], sides_named[1:], Choices())
+    following.refresh(monitor)
+    for step in range(10):
+        judge = ("ann", "bo")[step % 2]
+        mark = pulses[1] if step == 7 else rng.choice(f2_of(study, judge))
+        gone = step % 3 == 1
+        study.do(Edit("", "a.wav", judge, (mark,), (Withdrawn(mark.id, mark) if gone else revised(mark, 90),)))
+        study.undo() if step == 5 else None
+        following.refresh(monitor)
+    (afresh := Comparer(study, sides_named[0], sides_named[1:], Choices())).refresh(monitor)
+    ours, expected = (pairs_table(each.comparison(CompareSettings())).drop("recipe") for each in (following, afresh))
+    assert ours.sort(pl.all()).equals(expected.sort(pl.all()))
+    assert study.autosave.flush()
 
 
 def test_a_recording_that_cannot_be_read_is_named_and_the_rest_are_compared(tmp_path):

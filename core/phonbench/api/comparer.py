@@ -2,8 +2,9 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -20,11 +21,12 @@ from phonbench.evaluate.paired import swapped, trust_of
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
 from phonbench.study import recalibration
+from phonbench.study.changes import Version, changed_tokens
 from phonbench.study.entries import matched
 from phonbench.study.pair_rows import Row, rows_of, table_of
 from phonbench.study.pooling import ADJUDICATED, POOLED, Pool
 from phonbench.study.results import Choices
-from phonbench.study.sides import JudgeSide, MethodSide
+from phonbench.study.sides import JudgeSide, MethodSide, Only
 from phonbench.study.study import Study
 from phonbench.study.table_side import TableSide
 
@@ -48,7 +50,7 @@ class Comparer:
         self._described = {self._name: described(self.reference)} | {n: described(s) for n, s in self.others.items()}
         self.inputs = tuple(Path(side.name) for side in (self.reference, *sides) if isinstance(side, TableSide))
         self._tables: dict[Key, pl.DataFrame] = {}
-        self._versions: dict[str, object] = {}
+        self._versions: dict[str, Version] = {}
         self._failures: dict[str, str] = {}
         self._busy = threading.Lock()
 
@@ -61,35 +63,44 @@ class Comparer:
             return self.reference, other
         return None
 
-    def _versions_now(self) -> dict[str, object]:
-        """For each recording, all that its pairs depend on. Lists that were not edited compare at once."""
+    def _versions_now(self) -> dict[str, Version]:
         study, sides = self.study, (self.reference, *self.others.values())
         pooled = [side for side in sides if isinstance(side, JudgeSide) and side.name == POOLED]
         for side in pooled:
             side.pool = Pool(study)
         shared = study.settings.audit, [side.pool.shifts_db for side in pooled]
-        methods, versions = [side for side in sides if isinstance(side, MethodSide)], dict[str, object]()
+        methods, versions = [side for side in sides if isinstance(side, MethodSide)], {}
         for recording in study.recordings:
             try:
                 marks = study.marks(recording)
                 bound = [side.version(recording) for side in methods] if marks else []
-                versions[recording] = marks, study.tokens(recording), bound, shared
+                versions[recording] = Version(marks, study.tokens(recording), (bound, shared))
             except InputError as error:
-                versions[recording] = str(error)
+                versions[recording] = Version({}, [], str(error))
         return versions
 
     def refresh(self, monitor: Monitor) -> None:
-        """Pair the recordings that have changed, which the first time is all of them."""
+        """Pair what has changed, which the first time is everything."""
         with self._busy:
-            versions = self._versions_now()
-            recordings = [name for name, version in versions.items() if self._versions.get(name) != version]
-            stale = [*recordings, *(self._versions.keys() - versions.keys())]
-            rows = self._rows(recordings, monitor)
-            tables = {}
+            versions, tables = self._versions_now(), {}
+            by_token = not isinstance(self.reference, TableSide)
+            changes = {
+                name: changed_tokens(
+                    self._versions.get(name) if by_token and name not in self._failures else None, version
+                )
+                for name, version in versions.items()
+                if self._versions.get(name) != version
+            }
+            rows = self._rows(changes, monitor)
+            whole = [name for name in self._versions if name not in versions or changes.get(name, ()) is None]
+            stale = pl.col("file").is_in([*whole, *self._failures])
+            for name, only in changes.items():
+                if only:
+                    stale |= (pl.col("file") == name) & pl.col("id").is_in(only) & (pl.col("measure") != "pulse_s")
             for key in dict.fromkeys([*self.others, *self._tables, *rows]):
                 old, other = self._tables.get(key), self.others[key] if isinstance(key, str) else None
                 if other is None or self._asker(other):
-                    kept = [] if old is None else [old.filter(~pl.col("file").is_in(stale))]
+                    kept = [] if old is None else [old.remove(stale)]
                     tables[key] = pl.concat([*kept, self._table_of(rows.get(key, []), other)], rechunk=True)
                 elif old is None:
                     assert not isinstance(self.reference, JudgeSide) and not isinstance(other, JudgeSide)
@@ -103,11 +114,11 @@ class Comparer:
             return self.reference.labelled(table_of(rows))
         return swapped(table_of(rows))
 
-    def _rows(self, recordings: Sequence[str], monitor: Monitor) -> dict[Key, list[Row]]:
+    def _rows(self, changes: Mapping[str, Only], monitor: Monitor) -> dict[Key, list[Row]]:
         people = [judge for judge in self.study.judges() if is_person(self.study, judge)]
         rows, attempt = defaultdict[Key, list[Row]](list), partial(self._attempt, people, self.study.audit_ids())
-        with closing(in_order(partial(attempt, recording) for recording in recordings)) as outcomes:
-            for done, (recording, outcome) in enumerate(zip(recordings, outcomes, strict=True), 1):
+        with closing(in_order(partial(attempt, *change) for change in changes.items())) as outcomes:
+            for done, (recording, outcome) in enumerate(zip(changes, outcomes, strict=True), 1):
                 if monitor.cancelled():
                     raise Cancelled
                 self._failures.pop(recording, None)
@@ -117,34 +128,39 @@ class Comparer:
                     continue
                 for key, own in outcome.items():
                     rows[key] += own
-                monitor.progress(done / len(recordings))
+                monitor.progress(done / len(changes))
         return rows
 
-    def _attempt(self, people: list[str], audit: frozenset[str], recording: str) -> dict[Key, list[Row]] | InputError:
+    def _attempt(
+        self, people: list[str], audit: frozenset[str], recording: str, only: Only
+    ) -> dict[Key, list[Row]] | InputError:
         try:
-            return self._rows_of(recording, people, audit)
+            return dict(self._rows_of(people, audit, recording, only))
         except InputError as error:
             return error
 
-    def _rows_of(self, recording: str, people: list[str], audit: frozenset[str]) -> dict[Key, list[Row]]:
-        study, rows = self.study, dict[Key, list[Row]]()
-        tokens, marks = {token.id: token for token in study.tokens(recording)}, study.marks(recording)
+    def _rows_of(
+        self, people: list[str], audit: frozenset[str], recording: str, only: Only
+    ) -> Iterator[tuple[Key, list[Row]]]:
+        study, marks = self.study, self.study.marks(recording)
+        tokens = {token.id: token for token in study.tokens(recording) if only is None or token.id in only}
         for name, other in self.others.items():
             if pair := self._asker(other):
-                asker, asked = pair
+                asker = replace(pair[0], only=only) if isinstance(pair[0], JudgeSide) else pair[0]
+                asked = replace(pair[1], only=only) if isinstance(pair[1], JudgeSide) else pair[1]
                 entries, by_judge = asked.asked(asker.entries(recording, tokens)), isinstance(asked, JudgeSide)
                 if entries or by_judge:
                     answer = asked.answer(recording, entries, tokens, self._tolerance_s)
-                    rows[name] = rows_of(recording, entries, answer, tokens, audit, by_judge=by_judge)
+                    yield name, rows_of(recording, entries, answer, tokens, audit, by_judge=by_judge)
         if len(here := [judge for judge in people if judge in marks]) > 1:
-            own = {judge: JudgeSide(judge, study, self._pool).entries(recording, tokens) for judge in here}
+            own = {judge: JudgeSide(judge, study, self._pool, only).entries(recording, tokens) for judge in here}
             settled = {(mark.token, mark.slot) for mark in marks.get(ADJUDICATED, ()) if mark.slot}
             for first, second in combinations(here, 2):
                 answer = matched(own[first], own[second], self._tolerance_s)
-                rows[first, second] = rows_of(
-                    recording, own[first], answer, tokens, audit, by_judge=True, settled=settled
+                yield (
+                    (first, second),
+                    rows_of(recording, own[first], answer, tokens, audit, by_judge=True, settled=settled),
                 )
-        return rows
 
     @property
     def formant_method(self) -> str | None:

@@ -10,7 +10,7 @@ from phonbench import cache
 from phonbench.analysis import methods
 from phonbench.records import Token
 from phonbench.study.entries import Answer, Entry, automatic_answer, entries_of, matched
-from phonbench.study.marks import BURST_KINDS, FREE_KINDS, Subject, subject_of
+from phonbench.study.marks import BURST_KINDS, FREE_KINDS, Mark, Subject, subject_of
 from phonbench.study.offered import method_for
 from phonbench.study.pooling import POOLED, Pool, marks_of
 from phonbench.study.readings import Query, Reader, Reading, analysed
@@ -19,6 +19,7 @@ from phonbench.study.results import Choices, Proposals
 from phonbench.study.study import Study
 
 Tokens = Mapping[str, Token]
+Only = frozenset[str] | None  # some tokens, whose pulses are left aside; or else everything
 _READINGS = pl.Schema({"query": pl.Int64(), **dict.fromkeys(Reading._fields, pl.Float64())})
 
 
@@ -27,20 +28,20 @@ class JudgeSide:
     name: str
     study: Study
     pool: Pool
+    only: Only = None
 
     def entries(self, recording: str, tokens: Tokens) -> list[Entry]:
-        marks = marks_of(self.study, recording, self.name, self.pool)
+        marks = self._narrowed(marks_of(self.study, recording, self.name, self.pool))
         if self.name != POOLED:
-            return entries_of(marks, self.study.withdrawn(recording, self.name), tokens)
-        withdrawn = [
-            mark
-            for judge in list(self.study.dossier(recording).judges)
-            for mark in self.study.withdrawn(recording, judge)
-        ]
-        blind = {(mark.token, mark.slot) for mark in marks if (mark.first_blind or mark).origin == "blind"}
-        return entries_of(
-            marks, [mark for mark in withdrawn if not (mark.slot and (mark.token, mark.slot) in blind)], tokens
-        )
+            return entries_of(marks, self._narrowed(self.study.withdrawn(recording, self.name)), tokens)
+        # A withdrawn mark stands in for the pool's only where no other judge's blind one is left.
+        judges = list(self.study.dossier(recording).judges)
+        withdrawn = self._narrowed([mark for judge in judges for mark in self.study.withdrawn(recording, judge)])
+        blind = {(m.token, m.slot) for m in marks if m.slot and (m.first_blind or m).origin == "blind"}
+        return entries_of(marks, [mark for mark in withdrawn if (mark.token, mark.slot) not in blind], tokens)
+
+    def _narrowed(self, marks: list[Mark]) -> list[Mark]:
+        return marks if self.only is None else [m for m in marks if m.token in self.only and m.kind != "pulse"]
 
     def asked(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         return entries
