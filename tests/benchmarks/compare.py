@@ -67,7 +67,7 @@ def edits(folder, title):
     page = window.workspace("Compare")
 
     def painted(stage):
-        page.repaint()
+        page.grab()
         drawn[stage] = time.perf_counter()
 
     page.comparing.points_ready.connect(lambda _: painted("points"))
@@ -82,8 +82,9 @@ def edits(folder, title):
         wait(lambda: "fits" in drawn and page.comparing.settled and session.study.autosave.saved)
         points_ms.append(1000 * (drawn["points"] - started))
         fits_ms.append(1000 * (drawn["fits"] - started))
+    pairs = len(page.comparing.points.comparison.others["automatic"])
     print(
-        f"{len(page.comparing.points.comparison.others['automatic']):,} pairs in {title}: first shown in {first_s:.1f} s; "
+        f"{pairs:,} pairs in {title}: first shown in {first_s:.1f} s; "
         f"points {median(points_ms):.0f} ms after an edit (slowest {max(points_ms):.0f}), fits {median(fits_ms):.0f} ms"
     )
     window.close()
@@ -110,7 +111,8 @@ def report(folder, tokens=4400):
     seconds, megabytes = cost("compare", folder / "truth.csv", folder / "found.csv", "-o", folder / "report.html")
     size_mb = (folder / "report.html").stat().st_size / 2**20
     print(
-        f"A report on {tokens * len(slots):,} pairs of 8 measures: {seconds:.1f} s, {megabytes:.0f} MB of memory, {size_mb:.1f} MB"
+        f"A report on {tokens * len(slots):,} pairs of 8 measures: {seconds:.1f} s, "
+        f"{megabytes:.0f} MB of memory, a page of {size_mb:.1f} MB"
     )
 
 

@@ -128,7 +128,7 @@ class Comparing(QObject):
             return [*judges, *[POOLED] * (len(judges) > 1), AUTOMATIC, *method_names(study)]
 
         self._ask("points", points, self._show_points, Urgency.ANALYSIS)
-        self._ask("sides", sides, self.sides_listed.emit, Urgency.IDLE)
+        self._ask("sides", sides, self.sides_listed.emit, Urgency.SOON)
 
     def _show_points(self, points: Points) -> None:
         self.points, (_, comparison, measure, _), topic = points, points, topics.TOPICS.get(self.setup.topic)
@@ -139,7 +139,7 @@ class Comparing(QObject):
             parts = topic(comparison, measure) if topic else []
             return Fits(sheet, basis_of(figures), parts, comparison.labels(), figures.outlier_threshold)
 
-        self._ask("fits", fits, self.fits_ready.emit, Urgency.SOON)
+        self._ask("fits", fits, self.fits_ready.emit, Urgency.IDLE)
 
     def _ask(self, stage: str, work: Callable[[], Any], done: Callable[[Any], object], urgency: Urgency) -> None:
         ticket = self._ticket

@@ -13,11 +13,13 @@ from phonbench_app.bridge.comparing import Comparing, Fits, Points
 from phonbench_app.errands import statistics
 from phonbench_app.panels.compare_form import CompareForm
 from phonbench_app.panels.parts import PartsView, SheetTable, paragraph
+from phonbench_app.panels.place import PlacePage
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 FORM_PX, MOST_ROWS = 250, 5
+PLACE = "Place"
 
 
 class Compare(QWidget):
@@ -32,6 +34,8 @@ class Compare(QWidget):
         self.pages, self.tabs = {name: PartsView(session) for name in TOPICS}, QTabWidget(documentMode=True)
         for name, page in self.pages.items():
             self.tabs.addTab(page, name)
+        self.place = PlacePage(session)
+        self.tabs.addTab(self.place, PLACE)
         self._results = QWidget(visible=False)
         self._notice = paragraph()
         self.buttons = {
@@ -105,6 +109,12 @@ class Compare(QWidget):
     def _show_points(self, points: Points) -> None:
         if points.parts:
             self.pages[self.comparing.setup.topic].show_first(points.parts)
+        question = points.comparer.place_question(points.comparison)
+        self.tabs.setTabEnabled(len(self.pages), question is not None)
+        if question and self.tabs.currentWidget() is self.place:
+            self.place.show_for(*question)
+        for widget in (self.measures, self.basis):
+            widget.setVisible(self.tabs.currentWidget() is not self.place)
         self._show_results(True)
 
     def _show_fits(self, fits: Fits) -> None:

@@ -17,7 +17,7 @@ from phonbench.api.sides import AnySide, described, is_person, side_named, unmar
 from phonbench.errors import Cancelled, InputError
 from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.measures import FORMANTS
-from phonbench.evaluate.paired import swapped, trust_of
+from phonbench.evaluate.paired import swapped, trust_of, wanted
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
 from phonbench.study import recalibration
@@ -188,6 +188,14 @@ class Comparer:
             provenance["recordings left out"] = ", ".join(sorted(self._failures))
         judges = {key: table for key, table in tables.items() if isinstance(key, tuple)}
         return Comparison(self._name, {name: tables[name] for name in self.others}, settings, judges, provenance)
+
+    def place_question(self, comparison: Comparison) -> tuple[Study, str, Choices, frozenset[str] | None] | None:
+        """For the classifiers of place: the judge, the methods, and the tokens that pass the filters."""
+        other = next(iter(self.others.values()))
+        if not (isinstance(self.reference, JudgeSide) and isinstance(other, MethodSide)):
+            return None
+        passed = comparison.others[comparison.other].filter(wanted(comparison.settings))["id"].drop_nulls()
+        return self.study, self.reference.name, other.choices, frozenset(passed) if comparison.settings.where else None
 
     def recalibrate(self, comparison: Comparison) -> recalibration.Recalibration:
         """Fit the bands to the reference's blind marks, and store them with the study."""

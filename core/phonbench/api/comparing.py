@@ -40,7 +40,16 @@ class Compared:
 
     def write(self, path: Path | str, *, long: bool = False, monitor: Monitor | None = None) -> None:
         """A report (.html), all the figures and pairs (.json), or the table (.csv, .parquet)."""
-        write_comparison(self.comparison, Path(path), long=long, inputs=self.inputs)
+        more = []
+        if (
+            Path(path).suffix.lower() == ".html"
+            and self.comparer
+            and (asked := self.comparer.place_question(self.comparison))
+        ):
+            from phonbench.api.place_ranking import place_section
+
+            more = [section] if (section := place_section(*asked, monitor or Monitor())) else []
+        write_comparison(self.comparison, Path(path), long=long, more=more, inputs=self.inputs)
 
     def write_pairs(self, path: Path | str) -> None:
         write_pairs(self.comparison, Path(path), self.inputs)
