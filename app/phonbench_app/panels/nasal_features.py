@@ -49,6 +49,7 @@ class NasalFeatures(QWidget):
         layout, foot = QVBoxLayout(self), QHBoxLayout()
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
+        foot.setSpacing(8)
         foot.addWidget(self.view)
         foot.addWidget(self.basis, 1)
         layout.addWidget(self.plot, 1)

@@ -46,6 +46,7 @@ def _of_wang(title: str, home: str) -> Method:
 
 
 METHODS = {
+    "nasal-network": Method("Nasal network, adapted", "adapted:NASAL", "adapted:describe_nasal", pools_kinds=True),
     "boundary": Method("Spectra around the boundary", "boundary:CLASSIFIER", "boundary:describe", ALL_KINDS),
     "round-robin": Method(
         "Discriminants that vote (Hasegawa-Johnson)",
@@ -69,13 +70,13 @@ METHODS = {
     "logistic": _of_wang("Logistic regression", "textbook:LOGISTIC"),
     "knn": _of_wang("Nearest neighbours", "textbook:KNN"),
 }
-SPEAKER_METHOD = "boundary"
+SPEAKER_METHOD = "nasal-network"
 BUILT_IN = "built-in"
 
 
 def default_for(kind: "TokenKind | None", *, speakers: int, from_columns: bool) -> str:
     """The method that serves when none is named."""
-    return "round-robin" if from_columns else SPEAKER_METHOD
+    return "round-robin" if from_columns else "boundary" if kind == "stop_release" else SPEAKER_METHOD
 
 
 def named(name: str) -> Method:
