@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import natural_hold_out
-from phonbench.classify.model import Answer
+from phonbench.classify.model import UNTAUGHT, Answer
 from phonbench.classify.validation import labelled, splits, tested
 from phonbench.errors import InputError
 
@@ -49,7 +49,7 @@ def learning_curve(examples: Sequence[Example], method: str | None = None) -> Le
             validation = tested(smaller, method, hold_out)
         except InputError:
             continue
-        if share == 1 or not any(answer.missing and "train" in answer.missing for answer in validation.answers):
+        if share == 1 or not any(answer.missing == UNTAUGHT for answer in validation.answers):
             count = round(sum(len(training) for training, _ in smaller) / len(smaller))
             points[count], suspects = Point(count, validation.accuracy, *validation.interval), validation.suspects()
     if not points:
@@ -69,9 +69,10 @@ def _first(examples: Sequence[Example], share: float) -> list[Example]:
 def _verdict(points: Sequence[Point]) -> tuple[str, bool]:
     last = points[-1]
     figure = f"{last.accuracy:.0%} right ({100 * last.low:.0f}–{last.high:.0%})"
-    if last.accuracy >= GOAL and last.low >= SURE_ABOVE:
+    reached = round(last.accuracy, 2) >= GOAL  # as the figure reads
+    if reached and last.low >= SURE_ABOVE:
         return f"Enough: {figure}.", True
-    if last.accuracy >= GOAL:
+    if reached:
         return f"{figure} so far. A few more takes will make that sure.", False
     halfway = min(points, key=lambda point: abs(point.tokens - last.tokens / 2))
     if last.tokens >= LEVEL_AFTER and halfway is not last and last.accuracy - halfway.accuracy < LEVEL_WITHIN:

@@ -20,6 +20,7 @@ from phonbench.records import Floats, TokenKind
 FEWEST_OF_A_PLACE = 3
 ANSWERS: tuple[Place | Literal["unknown"], ...] = (*PLACES, "unknown")
 TIE = 1e-9
+UNTAUGHT = "not trained on this kind"
 
 
 class Answer(NamedTuple):
@@ -126,7 +127,7 @@ def answers(model: Model, examples: Sequence[Example]) -> list[Answer]:
         part = model.part_for(kind)
         if part is None:
             reason = None if kind else example.missing(model.methods[0])
-            found[index] = unanswered(example, reason or f"not trained on {kind or 'tokens of no kind'}")
+            found[index] = unanswered(example, reason or UNTAUGHT)
         elif isinstance(features := example.features(part.method), str):
             found[index] = unanswered(example, features)
         else:

@@ -12,7 +12,7 @@ from phonbench.classify.cases import HIDDEN, folds_of
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut, groups_of, natural_hold_out
 from phonbench.classify.methods import METHODS, methods_for, named
-from phonbench.classify.model import ANSWERS, Answer, answers, train_model, unanswered
+from phonbench.classify.model import ANSWERS, UNTAUGHT, Answer, answers, train_model, unanswered
 from phonbench.errors import InputError
 from phonbench.formats.phones import PLACES
 from phonbench.records import Integers, TokenKind
@@ -109,7 +109,7 @@ def tested(folds: Sequence[Split], method: str | None, hold_out: HoldOut) -> Val
             found += answers(train_model(training, method), held)
         except InputError as error:
             failures.append(error)
-            found += [unanswered(example, "too little to train on") for example in held]
+            found += [unanswered(example, UNTAUGHT) for example in held]
     if len(failures) == len(folds):
         raise InputError(f"with a {hold_out} held out, {failures[0]}")
     return Validation(examples, found, hold_out)
