@@ -130,7 +130,10 @@ def test_a_take_is_shown_retaken_and_corrected_in_transcribe(user, library):
     user.keys("t")
     user.until(user.window.transcribe.isVisible)
     user.until(lambda: library.stream is None)
-    editor, corrected_s = user.window.editor, second.landmark_s + 0.01
+    editor, corrected_s = (
+        user.window.editor,
+        second.landmark_s + (0.06 if second.prompt.position == "initial" else -0.06),
+    )
     assert (editor.recording, editor.study.recordings) == (second.recording, [second.recording])
     user.driver.click(user.window.transcribe.waveform, corrected_s)
     user.driver.keys("N" if second.prompt.position == "initial" else "C")
@@ -146,12 +149,13 @@ def test_a_nasal_that_was_not_found_can_be_marked(user, library):
     user.keys("t")
     user.until(user.window.transcribe.isVisible)
     user.driver.settle()
-    user.driver.click(user.window.transcribe.waveform, 0.7)
+    user.driver.click(user.window.transcribe.waveform, 0.66)
     user.driver.keys("N" if take.prompt.position == "initial" else "C")
     user.window.switch_to("Record")
     user.settle()
-    assert user.page.booth.marked_s(take) == pytest.approx([0.7], abs=0.005)
+    assert user.page.booth.marked_s(take) == pytest.approx([0.66], abs=0.005)
     assert user.page.review.verdict.text().endswith("kept, as corrected. Good.")
+    assert [token.consonant for token in user.window.editor.study.tokens(take.recording)] == [take.prompt.consonant]
 
 
 def test_an_unplugged_input_keeps_its_take_and_is_reopened(user, library):

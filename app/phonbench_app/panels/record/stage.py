@@ -52,7 +52,7 @@ def _at_rest(conductor: Conductor, progress: Progress) -> Words:
     warned = bool(conductor.verdict.warnings)
     if conductor.step_done:
         subject, go = "room" if conductor.step == "room" else "microphone", "Go on anyway" if warned else "Go on"
-        return Words(f"Check the {subject}" if warned else f"The {subject} is fine", conductor.verdict.summary, go)
+        return Words(f"The {subject} {'needs attention' if warned else 'is fine'}", conductor.verdict.summary, go)
     if conductor.step == "room":
         below = "Sit a hand's width from the microphone, then stay quiet for two seconds."
         return Words("First, the room", conductor.verdict.summary or below, "Check the room")
@@ -81,7 +81,8 @@ class Stage(QFrame):
         self.go, self.pause = button("", self.press), button("Pause  (Esc)", self.rest)
         self.skip = button("Skip  (S)", lambda: booth.seated.skip())
         self.try_it = button("Try it", lambda: booth.seated.go_to("try"))
-        for each in (self.go, self.pause, self.skip, self.try_it):
+        self.again = button("Check again", lambda: booth.seated.go_to(booth.seated.step))
+        for each in (self.go, self.pause, self.skip, self.try_it, self.again):
             each.setMinimumSize(170 if each is self.go else 110, 36)
         self.light = TrafficLight(lambda: booth.conductor.light if booth.conductor else "red")
         meter = LevelMeter(lambda: booth.microphone.peak_db)
@@ -98,7 +99,7 @@ class Stage(QFrame):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 12, 20, 12)
         layout.addLayout(middle, 1)
-        layout.addLayout(row(meter, None, self.skip, self.pause, self.try_it, self.go))
+        layout.addLayout(row(meter, None, self.skip, self.pause, self.try_it, self.again, self.go))
         booth.changed.connect(self._refresh)
 
     def press(self) -> None:
@@ -127,5 +128,6 @@ class Stage(QFrame):
         self.go.setVisible(bool(words.go))
         self.go.setEnabled(conductor.source is not None)
         self.pause.setVisible(conductor.running or prompting is not None)
+        self.again.setVisible(conductor.step_done and bool(conductor.verdict.warnings))
         self.skip.setVisible(conductor.running and conductor.step == "takes")
         self.try_it.setVisible(conductor.step == "takes" and not prompting and progress.model is not None)

@@ -40,6 +40,7 @@ from phonbench.study.study import Study
 
 MOST_ATTEMPTS, PLANNED_ROUNDS = 3, 5
 HEADER_BYTES = 44
+FAINT_EDGE_S = 0.15  # a murmur may begin or end below the level that counts as speech
 
 
 def _now() -> str:
@@ -163,7 +164,8 @@ class SpeakerFolder:
         faults = tuple(dict.fromkeys([*seen, *check.faults]))
         speech = check.loudness.speech if check.loudness.speech and take.purpose != "added" else audio.span
         landmark_s = round(check.landmark.time_s, 6) if check.landmark else None
-        speech = Span(round(speech.start_s, 3), round(speech.end_s, 3))
+        start_s, end_s = speech.widened(FAINT_EDGE_S)
+        speech = Span(round(max(start_s, 0), 3), round(min(end_s, audio.duration_s), 3))
         take = self.note(replace(take, faults=faults, speech=speech, landmark_s=landmark_s))
         if take.turn and take.usable:
             self.keep(take)
