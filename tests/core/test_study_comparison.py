@@ -75,6 +75,7 @@ def test_the_headline_keeps_to_first_blind_marks_and_says_what_it_left_out(tmp_p
         "No audit sample",
     ):
         assert words in after["basis"]
+    assert errors(tmp_path, where={"origin": "accepted"})["f2_hz"]["n"] == 1
     assert (latest["n"], latest["marks"], latest["minimum"]) == (18, "mixed", pytest.approx(-900, abs=60))
 
 

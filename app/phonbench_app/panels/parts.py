@@ -23,7 +23,7 @@ from phonbench.report.parts import Chart, Part, Sheet, Spot
 from phonbench_app.bridge.session import Session
 from phonbench_app.views.chart import ChartView
 
-CHARTS_ACROSS, CHART_PX, LARGE_CHART_PX = 3, 195, 380
+CHARTS_ACROSS, CHART_PX, LARGE_CHART_PX = 3, 240, 380
 BESIDE = "narrow sheets"
 
 
@@ -153,4 +153,17 @@ class PartsView(QScrollArea):
         self.setWidget(page)
 
     def _open(self, spot: Spot) -> None:
-        self._session.open_token(spot.recording, spot.time_s, spot.token)
+        session = self._session
+
+        def select_value() -> None:
+            if spot.slot and session.work.token_id == spot.token:
+                session.work.lead_to(next((slot for slot in session.work.slots if slot.name == spot.slot), None))
+
+        if not spot.recording:
+            session.message.emit("The table does not say which recording this value is from.")
+            return
+        session.open_token(spot.recording, spot.time_s, spot.token)
+        if session.has_arrived:
+            select_value()
+        else:
+            session.recording_opened.connect(select_value, Qt.ConnectionType.SingleShotConnection)

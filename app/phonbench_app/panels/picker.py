@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QSizePolicy, QWidgetAction
 
 LONGEST_TEXT = 16
@@ -26,6 +27,8 @@ class Picker(QPushButton):
         menu.aboutToShow.connect(self._fill)
         self.setMenu(menu)
         self.list.itemClicked.connect(self._toggle)
+        space = QShortcut(Qt.Key.Key_Space, self.list, lambda: self._toggle(self.list.currentItem()))
+        space.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.picked.connect(lambda chosen: self.offer(self._offered, chosen))
 
     def offer(self, values: Sequence[str], chosen: Sequence[str]) -> None:
@@ -40,8 +43,12 @@ class Picker(QPushButton):
             item.setData(Qt.ItemDataRole.UserRole, value)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
             item.setCheckState(Qt.CheckState.Checked if value in self.chosen else Qt.CheckState.Unchecked)
+        self.list.setCurrentRow(0)
+        self.list.setFocus()
 
-    def _toggle(self, item: QListWidgetItem) -> None:
+    def _toggle(self, item: QListWidgetItem | None) -> None:
+        if item is None:
+            return
         value = item.data(Qt.ItemDataRole.UserRole)
         item.setCheckState(Qt.CheckState.Unchecked if value in self.chosen else Qt.CheckState.Checked)
         self.picked.emit(tuple(v for v in self.chosen if v != value) if value in self.chosen else (*self.chosen, value))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -21,6 +21,9 @@ class ChartView(Plot):
         self.chart, self._chosen = Chart(""), chosen
         self.getPlotItem().layout.setContentsMargins(0, TITLE_PX, 10, 0)
         self.setMouseTracking(True)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumSize())
 
     def show_chart(self, chart: Chart) -> None:
         old, self.chart = self.chart, chart
@@ -79,6 +82,10 @@ class ChartView(Plot):
         if event.button() == Qt.MouseButton.LeftButton and (spot := self.spot_at(event.position())):
             QToolTip.hideText()
             self._chosen(spot)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """The scene's answer to a resting pointer would be to hide our tip."""
+        return event.type() == QEvent.Type.ToolTip or bool(super().viewportEvent(event))
 
     def mouseReleaseEvent(self, event: QEvent) -> None:
         event.accept()

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from phonbench.report.topics import TOPICS
 from phonbench.report.wording import recalibration_told
@@ -31,13 +31,14 @@ class Compare(QWidget):
         self.form.setFixedWidth(FORM_PX)
         self.progress = QProgressBar(maximum=1000, format="Pairing the marks: %p%")
         self.progress.hide()
-        self.pages, self.tabs = {name: PartsView(session) for name in TOPICS}, QTabWidget(documentMode=True)
-        for name, page in self.pages.items():
-            self.tabs.addTab(page, name)
-        self.place = PlacePage(session)
-        self.tabs.addTab(self.place, PLACE)
+        self.pages, self.place = {name: PartsView(session) for name in TOPICS}, PlacePage(session)
+        self.tabs, self._stack = QTabBar(expanding=False), QStackedWidget()
+        for name, page in {**self.pages, PLACE: self.place}.items():
+            self.tabs.addTab(name)
+            self._stack.addWidget(page)
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         self._results = QWidget(visible=False)
-        self._notice = paragraph()
+        self.notice = paragraph()
         self.buttons = {
             title: QPushButton(title) for title in ("Recalibrate the bands", "Use the original bands", "Save a report…")
         }
@@ -63,11 +64,11 @@ class Compare(QWidget):
         left.setContentsMargins(4, 0, 0, 6)
         results.setContentsMargins(0, 0, 0, 0)
         results.setSpacing(4)
-        for widget, stretch in ((self.measures, 0), (self.basis, 0), (self.tabs, 1)):
+        for widget, stretch in ((self.tabs, 0), (self.measures, 0), (self.basis, 0), (self._stack, 1)):
             results.addWidget(widget, stretch)
-        self._notice.setMargin(40)
+        self.notice.setMargin(40)
         right.addWidget(self.progress)
-        right.addWidget(self._notice)
+        right.addWidget(self.notice)
         right.addWidget(self._results, 100)
         right.addStretch(0)
         whole.setContentsMargins(0, 4, 4, 0)
@@ -93,7 +94,7 @@ class Compare(QWidget):
         self.progress.setVisible(share < 1)
 
     def _show_refusal(self, reason: str) -> None:
-        self._notice.setText(
+        self.notice.setText(
             f"{reason.rstrip('.')}.\n\nMark some tokens in Transcribe, or choose at the left what to compare: "
             "judges, automatic methods, or a table."
         )
@@ -101,7 +102,7 @@ class Compare(QWidget):
 
     def _show_results(self, shown: bool) -> None:
         self.progress.hide()
-        self._notice.setVisible(not shown)
+        self.notice.setVisible(not shown)
         self._results.setVisible(shown)
         for button in self.buttons.values():
             button.setEnabled(shown)
@@ -111,10 +112,10 @@ class Compare(QWidget):
             self.pages[self.comparing.setup.topic].show_first(points.parts)
         question = points.comparer.place_question(points.comparison)
         self.tabs.setTabEnabled(len(self.pages), question is not None)
-        if question and self.tabs.currentWidget() is self.place:
+        if question and self._stack.currentWidget() is self.place:
             self.place.show_for(*question)
         for widget in (self.measures, self.basis):
-            widget.setVisible(self.tabs.currentWidget() is not self.place)
+            widget.setVisible(self._stack.currentWidget() is not self.place)
         self._show_results(True)
 
     def _show_fits(self, fits: Fits) -> None:

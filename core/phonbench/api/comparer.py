@@ -20,6 +20,7 @@ from phonbench.evaluate.measures import FORMANTS
 from phonbench.evaluate.paired import swapped, trust_of, wanted
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
+from phonbench.report.wording import filters_of
 from phonbench.study import recalibration
 from phonbench.study.changes import Version, changed_tokens
 from phonbench.study.entries import matched
@@ -212,6 +213,7 @@ class Comparer:
             for fit in (figures.recalibration if figures in blind else None for figures in every)
         )
         factors, pairs, held_out = ((f1[0], f2[0], f3[0]), (f1[1], f2[1], f3[1]), (f1[2], f2[2], f3[2]))
-        kept = recalibration.Recalibration(factors, pairs, held_out, comparison.reference, program())
+        only = f" (only {filters_of(comparison)})" if comparison.settings.where else ""
+        kept = recalibration.Recalibration(factors, pairs, held_out, comparison.reference + only, program())
         recalibration.keep(self.study, self.formant_method, kept)
         return kept

@@ -67,7 +67,10 @@ def selected(table: pl.DataFrame, settings: CompareSettings) -> pl.DataFrame:
         left_out = reason.when(pl.col("since") == WITHDRAWN).then(pl.lit(WITHDRAWN))
     else:
         rank = 2 * trust_of(pl.col("origin")) + (~pl.col("audited")).fill_null(False)
-        best = rank.filter(~pl.col("unmeasurable").fill_null(False)).min().over("measure")
+        usable = ~pl.col("unmeasurable").fill_null(False)
+        if "origin" in settings.where:  # whoever asks for an origin is shown it
+            usable &= pl.col("origin").is_in(list(settings.where["origin"]))
+        best = rank.filter(usable).min().over("measure")
         left_out = reason.when(rank // 2 > best // 2).then("origin").when(rank > best).then(pl.lit(UNAUDITED))
     return table.with_columns(left_out=pl.when(~wanted(settings)).then(pl.lit(FILTERED)).otherwise(left_out))
 

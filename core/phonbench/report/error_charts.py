@@ -29,7 +29,7 @@ from phonbench.report.parts import (
 from phonbench.report.wording import amount
 
 HISTOGRAM_BINS, LONGEST_NAME = 41, 24
-REVISED_COLOUR = SERIES_COLOURS[1]
+SECOND_COLOUR = SERIES_COLOURS[1]
 NO_PAIRS = "no value is on both sides"
 
 
@@ -53,7 +53,7 @@ class Spots(Sequence[Spot]):
             error,
             row["since"] and f"since {row['since']}",
         ]
-        return Spot(row["file"] or "", row["time_s"] or 0.0, row["id"], "\n".join(filter(None, lines)))
+        return Spot(row["file"] or "", row["time_s"] or 0.0, row["id"], "\n".join(filter(None, lines)), row["slot"])
 
 
 def colour_of(measure: str) -> str:
@@ -78,7 +78,7 @@ def _dots(figures: Figures, x: pl.Expr, y: pl.Expr) -> list[Dots | Line]:
     if len(moved := moved.drop_nulls(["latest_reference", "latest_other"])):
         latest = moved.with_columns(reference="latest_reference", other="latest_other")
         (xs, ys), (to_xs, to_ys) = (rows.select(x=x, y=y).to_numpy().T for rows in (moved, latest))
-        layers += [strokes(xs, ys, to_xs, to_ys), Dots(to_xs, to_ys, REVISED_COLOUR, "revised", True, Spots(latest))]
+        layers += [strokes(xs, ys, to_xs, to_ys), Dots(to_xs, to_ys, INK, "revised", True, Spots(latest))]
     return layers
 
 
@@ -132,7 +132,7 @@ def histogram(figures: Figures) -> Chart:
     layers: list[Band | Line] = [bars(scale * edges, _log(counts, floor), colour_of(figures.measure), floor=floor)]
     for mixture, colour, label in (
         (figures.mixture, INK, "concentric"),
-        (figures.free_mixture, REVISED_COLOUR, "free"),
+        (figures.free_mixture, SECOND_COLOUR, "free"),
     ):
         if mixture:
             expected = figures.n * (edges[1] - edges[0]) * mixture.density(xs)

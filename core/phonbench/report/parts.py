@@ -23,6 +23,7 @@ class Spot(NamedTuple):
     time_s: float
     token: str | None
     description: str
+    slot: str | None = None  # which of the token's values it is
 
 
 @dataclass(frozen=True)

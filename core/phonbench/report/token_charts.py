@@ -7,7 +7,7 @@ from phonbench.evaluate.figures import Figures
 from phonbench.evaluate.groups import GROUPINGS, Group, with_groupings
 from phonbench.evaluate.measures import unit_of, with_unit
 from phonbench.records import Floats
-from phonbench.report.error_charts import REVISED_COLOUR, Spots, colour_of, short
+from phonbench.report.error_charts import SECOND_COLOUR, Spots, colour_of, short
 from phonbench.report.parts import FAINT, INK, SERIES_COLOURS, Chart, Dots, Line, range_of, strokes
 
 MOST_GROUPS, MOST_CROSSES = 12, 2000
@@ -82,8 +82,8 @@ def vowel_chart(f1: Figures, f2: Figures, reference: str, other: str) -> Chart:
         now = moved.select(pl.coalesce(f"latest_reference{end}", f"reference{end}") for end in ("", "_f1")).to_numpy().T
         from_x, from_y = _columns(moved, "reference", "reference_f1")
         layers += [
-            strokes(from_x, from_y, now[0], now[1], REVISED_COLOUR),
-            Dots(now[0], now[1], REVISED_COLOUR, "revised", True, Spots(moved)),
+            strokes(from_x, from_y, now[0], now[1], SECOND_COLOUR),
+            Dots(now[0], now[1], SECOND_COLOUR, "revised", True, Spots(moved)),
         ]
     dots = [layer for layer in layers if isinstance(layer, Dots)]
     (left, right), (top, bottom) = range_of(*(each.xs for each in dots)), range_of(*(each.ys for each in dots))
