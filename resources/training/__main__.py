@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 speech_folder = click.argument("speech", type=click.Path(exists=True, file_okay=False, path_type=Path))
+packaged_folder = click.argument("packaged", type=click.Path(file_okay=False, path_type=Path))
 
 
 @click.group()
@@ -39,20 +40,44 @@ def pulses() -> None:
 
 
 @main.command()
-@speech_folder
-def landmarks(speech: Path) -> None:
-    """The landmark detector. Its voice onsets are labelled with the help of the pulse finder."""
-    from training.landmarks import train
+@packaged_folder
+def gather(packaged: Path) -> None:
+    """Fill a folder with the speech of Debian's packages and its phones. The landmark model in use aligns them."""
+    from training.aligning import align
+    from training.diphones import splice
 
-    train(speech)
+    align(packaged)
+    splice(packaged)
 
 
 @main.command()
-def thresholds() -> None:
+@speech_folder
+@packaged_folder
+def landmarks(speech: Path, packaged: Path) -> None:
+    """The landmark and place model, labelled with the help of the models in use. Then run `places` and `thresholds`."""
+    from training.landmarks import train
+
+    train(speech, packaged)
+
+
+@main.command()
+@speech_folder
+@packaged_folder
+def places(speech: Path, packaged: Path) -> None:
+    """The constants that turn the place scores into probabilities."""
+    from training.places import calibrate
+
+    calibrate(speech, packaged)
+
+
+@main.command()
+@speech_folder
+@packaged_folder
+def thresholds(speech: Path, packaged: Path) -> None:
     """Print the confidences above which the landmark detector reports each kind."""
     from training.thresholds import print_thresholds
 
-    print_thresholds()
+    print_thresholds(speech, packaged)
 
 
 @main.command()

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phonbench.analysis.landmarks import front_end
-from phonbench.analysis.landmarks.learned import burst_start_s
+from phonbench.analysis.landmarks.learned import Detector, burst_start_s
 from phonbench.analysis.landmarks.levels import band_levels, mean_db
-from phonbench.analysis.pulses.learned import find_pulses
 from phonbench.audio import ArrayRecording, Recording
 from phonbench.dsp.frames import framed, hann, power_spectra
 from phonbench.formats.phones import is_open, phone_class
@@ -16,6 +15,7 @@ from training.real_speech import Sentence
 
 NASAL_OVERHANG_S, NASAL_REACH_S = 0.008, 0.025  # pocketsphinx's nasals are too long by about this at either end
 CLEAR_NASAL_DB, CLEAR_BURST_DB, NO_BURST_DB = 2.0, 11.0, 13.0
+STEP_LAG_S = {"nasal_release": -0.0015, "nasal_closure": 0.0025}  # its median in synthetic speech
 SIBILANTS = ("s", "z", "sh", "zh")
 
 
@@ -39,6 +39,14 @@ def _steepest(rise_db: Floats, span: Span, sag_db: float = 0.0) -> tuple[float, 
     return best / 1000, float(rise_db[best])
 
 
+def _nasal_edge_s(detector: Detector, kind: LandmarkKind, step_db: Floats, near: Span) -> float | None:
+    """The pulse where the spectrum's step and the last model, which knows exact synthetic edges, agree best."""
+    times_s = np.arange(len(step_db)) / 1000
+    step_db = np.interp(times_s + STEP_LAG_S[kind], times_s, step_db)
+    time_s, _ = _steepest(step_db + np.interp(times_s, detector.times_s, detector.scores[kind]), near, sag_db=3)
+    return detector.on_pulse(time_s) if np.interp(time_s, times_s, step_db) > CLEAR_NASAL_DB else None
+
+
 def _voice_onset_s(audio: Recording, pulses_s: Floats, release_s: float, vowel_s: float) -> float | None:
     """The first pulse after the release that is at least a quarter as strong as the vowel's."""
     near_s = pulses_s[Span(max(release_s + 0.003, vowel_s - 0.03), vowel_s + 0.06).holds(pulses_s)]
@@ -49,7 +57,8 @@ def _voice_onset_s(audio: Recording, pulses_s: Floats, release_s: float, vowel_s
 
 def labels_of(sentence: Sentence) -> Labels:
     audio, found = ArrayRecording(sentence.samples(), front_end.RATE_HZ), Labels([], [])
-    oral_db, high, pulses_s = _oral_rise_db(audio), band_levels(audio, audio.span).high, find_pulses(audio, audio.span)
+    detector, oral_db, high = Detector(audio, audio.span), _oral_rise_db(audio), band_levels(audio, audio.span).high
+    pulses_s = detector.pulses_s
     burst_db = mean_db(high, 1, 6) - mean_db(high, -12, -1)
 
     def note(kind: LandmarkKind, time_s: float | None, span: Span) -> None:
@@ -58,7 +67,7 @@ def labels_of(sentence: Sentence) -> Labels:
         else:
             found.landmarks.append(Landmark(time_s, kind))
 
-    overhang_s = 0 if sentence.corpus == "russian" else NASAL_OVERHANG_S
+    overhang_s = NASAL_OVERHANG_S if sentence.corpus in ("arctic", "crowd") else 0
     labels = ["", *(phone.label for phone in sentence.phones), ""]
     for phone, before, after in zip(sentence.phones, labels, labels[2:], strict=False):
         start_s, end_s = phone.start_s, phone.end_s
@@ -72,9 +81,8 @@ def labels_of(sentence: Sentence) -> Labels:
                 # After a silence the murmur's own onset is a steeper rise than its release, so stay clear of it.
                 middle_s = (start_s + end_s) / 2
                 near = Span(max(near.start_s, middle_s), near.end_s) if sign > 0 else near
-                time_s, rise_db = _steepest(sign * oral_db, near, sag_db=3)
                 if is_open(neighbour):
-                    note(kind, time_s if rise_db > CLEAR_NASAL_DB else None, near.widened(0.015))
+                    note(kind, _nasal_edge_s(detector, kind, sign * oral_db, near), near.widened(0.015))
         elif phone_class(phone.label) == "stop" or phone.label in ("ch", "jh", "dh"):
             inside = Span(start_s + 0.012, end_s + 0.008)
             time_s, rise_db = _steepest(burst_db, inside)

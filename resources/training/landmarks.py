@@ -1,5 +1,6 @@
-"""Train the landmark detector."""
+"""Train the landmark model, which also names each landmark's place of articulation."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -7,97 +8,64 @@ import numpy as np
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from phonbench.analysis.landmarks import front_end
-from phonbench.analysis.landmarks.front_end import PHONES
-from phonbench.dsp.frames import smoothed
-from phonbench.formats.phones import phone_class
-from phonbench.records import Floats, Interval, Span
+from phonbench.analysis.landmarks.front_end import CELLS, LANDMARK_SCORES, MEL_BANDS, PHONE_SCORES, PLACE_SCORES
+from phonbench.formats.phones import PLACES
+from phonbench.records import Floats
 from training.aligned import Labels, labels_of
 from training.fitting import Example, examples_from, fit, fresh_weights, save
-from training.real_speech import Sentence, random_speed, russian_sentences, training_sentences
-from training.rooms import not_speech, recorded
-from training.speakers import random_speech
+from training.landmark_examples import UNKNOWN, real_example, synthetic_example
+from training.real_speech import Sentence, all_sentences
 
-WIDTH = 128
-KINDS = len(front_end.KINDS)
-OUTPUTS = KINDS + len(PHONES)
-UNKNOWN = -1
-REAL_SHARES = {"arctic": (24, 1000), "crowd": (12, 1000), "russian": (6, 800)}  # altered copies, and frames a step
-TARGET_SD_S = {"stop_release": 0.0035, "voice_onset": 0.005, "nasal_release": 0.007, "nasal_closure": 0.008}
-
-
-def example(samples: Floats, labels: Labels, phones: list[Interval], speed: float = 1.0) -> Example:
-    """Targets are a bump of height 1 at each kind's landmarks, and the phone."""
-    rows = front_end.features(np.pad(samples, front_end.EDGE_FRAMES * front_end.STEP))
-    times_s = np.arange(len(rows)) * front_end.STEP_S * speed
-    targets = np.zeros((len(rows), KINDS + 1), np.float16)
-    for kind, span in labels.unknown:
-        targets[span.holds(times_s), front_end.KINDS.index(kind)] = UNKNOWN
-    for landmark in labels.landmarks:
-        bump = np.exp(-0.5 * ((times_s - landmark.time_s) / TARGET_SD_S[landmark.kind]) ** 2)
-        targets[bump > 0.01, front_end.KINDS.index(landmark.kind)] = bump[bump > 0.01]
-    targets[:, -1] = UNKNOWN
-    for phone in phones:
-        if (label := phone.label or "sil") in PHONES:
-            targets[Span(phone.start_s, phone.end_s).holds(times_s), -1] = PHONES.index(label)
-    return rows.astype(np.float16), targets
-
-
-def synthetic_example(seed: int) -> Example:
-    rng = np.random.default_rng([3, seed])
-    if rng.random() < 0.06:
-        return example(not_speech(rng), Labels([], []), [])
-    speech = random_speech(rng)
-    return example(recorded(speech.samples, rng, harshness=0.5), Labels(speech.landmarks, []), speech.segments)
-
-
-def _with_fainter_murmurs(
-    samples: Floats, phones: list[Interval], labels: Labels, speed: float, rng: np.random.Generator
-) -> Floats:
-    """A microphone at the lips hears less of the nose than these corpora's did."""
-    nasal, edges_s = np.zeros(len(samples)), np.array([m.time_s for m in labels.landmarks if "nasal" in m.kind] or [-1])
-    for phone in phones:
-        if phone_class(phone.label) == "nasal":
-            nearest_s = [(t, edges_s[np.abs(edges_s - t).argmin()]) for t in (phone.start_s, phone.end_s)]
-            first, stop = (
-                round((edge if abs(edge - t) < 0.035 else t) / speed * front_end.RATE_HZ) for t, edge in nearest_s
-            )
-            nasal[first:stop] = 1
-    return np.asarray(samples * 10 ** (smoothed(nasal, 161) * rng.uniform(-11, 1) / 20))
-
-
-def real_example(job: tuple[int, Sentence, Labels]) -> Example:
-    seed, sentence, labels = job
-    rng = np.random.default_rng([4, seed])
-    speed = random_speed(rng)
-    samples = _with_fainter_murmurs(sentence.samples(speed), sentence.phones, labels, speed, rng)
-    samples = recorded(samples, rng, harshness=0.15 if sentence.corpus == "crowd" else 0.5)
-    return example(samples, labels, sentence.phones, speed)
+WIDTH = 224
+ENGLISH = ("arctic/bdl", "arctic/slt", "prompts/en")
+ROWS_A_STEP = {"synthetic": 1100, "english": 1000, "crowd": 800, "diphones": 450, "stamps": 450, "others": 1200}
+# The hours of altered copies. Within a group, a speaker's share grows with the root of how much they said.
+HOURS = {"english": 10, "crowd": 7, "diphones": 4, "stamps": 9, "others": 9}
 
 
 def disguised(rows: Floats, rng: np.random.Generator) -> Floats:
-    """Colour the spectrum and hide some of it, so that the few real speakers cannot be learnt by heart."""
-    bands, rows = front_end.MEL_BANDS, rows.astype(np.float32)
-    rows[:, :bands] += np.interp(np.arange(bands), np.linspace(0, bands, 9), rng.normal(0, 0.25, 9))
-    first = rng.integers(bands)
-    rows[:, first : min(first + rng.integers(10), bands)] = 0
-    return rows
+    """Warp and colour the spectrum and hide some of it, so that the few real speakers cannot be learnt by heart."""
+    frames, bands = rows.astype(np.float32).reshape(len(rows) * CELLS, -1), np.arange(MEL_BANDS)
+    sources = bands + np.interp(bands, np.linspace(0, MEL_BANDS, 5), rng.normal(0, [0.1, 0.3, 0.5, 0.6, 0.6]))
+    warp = np.maximum(1 - np.abs(bands[:, None] - sources.clip(0, MEL_BANDS - 1)), 0).astype(np.float32)
+    colour = np.interp(bands, np.linspace(0, MEL_BANDS, 9), rng.normal(0, 0.13, 9)).astype(np.float32)
+    frames[:, :MEL_BANDS] = frames[:, :MEL_BANDS] @ warp + colour
+    first = rng.integers(MEL_BANDS)
+    frames[:, :MEL_BANDS][:, first : first + max(int(rng.integers(-7, 8)), 0)] = 0
+    return frames.reshape(rows.shape)
 
 
 def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
-    outputs, known = outputs.float(), targets[:, :KINDS] != UNKNOWN
-    landmarks = binary_cross_entropy_with_logits(outputs[:, :KINDS], targets[:, :KINDS] * known, known.float())
-    phones = cross_entropy(outputs[:, KINDS:], targets[:, -1].long(), ignore_index=UNKNOWN, label_smoothing=0.1)
-    return 40 * landmarks + 0.7 * phones
+    outputs, bumps, classes = outputs.float(), targets[:, LANDMARK_SCORES], targets[:, LANDMARK_SCORES.stop :].long()
+    known = (bumps != UNKNOWN).float()
+    landmarks = binary_cross_entropy_with_logits(outputs[:, LANDMARK_SCORES], bumps * known, known)
+    placed = classes[:, :-1] != UNKNOWN
+    place_scores = outputs[:, PLACE_SCORES].unflatten(1, (-1, len(PLACES)))
+    places = cross_entropy(place_scores[placed], classes[:, :-1][placed], label_smoothing=0.03)
+    phones = cross_entropy(outputs[:, PHONE_SCORES], classes[:, -1], ignore_index=UNKNOWN, label_smoothing=0.1)
+    return 40 * landmarks + 2 * places + 0.8 * phones
 
 
-def train(speech: Path) -> None:
-    sentences = training_sentences(speech) + russian_sentences()
+def altered_copies(labelled: list[tuple[Sentence, Labels]], group: str) -> list[Example]:
+    def group_of(sentence: Sentence) -> str:
+        return "english" if sentence.speaker in ENGLISH else sentence.corpus if sentence.corpus in HOURS else "others"
+
+    own, spoken_s = [pair for pair in labelled if group_of(pair[0]) == group], defaultdict[str, float](float)
+    for sentence, _ in own:
+        spoken_s[sentence.speaker] += sentence.phones[-1].end_s
+    scale = 3600 * HOURS[group] / sum(np.sqrt(list(spoken_s.values())))
+    jobs = [pair for pair in own for _ in range(round(min(scale / spoken_s[pair[0].speaker] ** 0.5, 30)))]
+    return examples_from(real_example, [(seed, *job) for seed, job in enumerate(jobs)])
+
+
+def train(speech: Path, packaged: Path) -> None:
+    sentences = [sentence for sentence in all_sentences(speech, packaged) if not sentence.held_out]
     labelled = list(zip(sentences, examples_from(labels_of, sentences), strict=True))
-    sources = [(examples_from(synthetic_example, range(14_000)), 3500)]
-    for corpus, (copies, frames) in REAL_SHARES.items():
-        jobs = copies * [(sentence, labels) for sentence, labels in labelled if sentence.corpus == corpus]
-        sources.append((examples_from(real_example, [(seed, *job) for seed, job in enumerate(jobs)]), frames))
-    weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, OUTPUTS)
-    weights["output_bias"][:KINDS] = -5  # landmarks are rare
-    fit(front_end.NETWORK, weights, sources, loss_of, steps=8000, augment=disguised)
+    examples = {group: altered_copies(labelled, group) for group in HOURS}
+    examples["synthetic"] = examples_from(synthetic_example, range(8000))
+    weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, PHONE_SCORES.stop)
+    weights["output_bias"][LANDMARK_SCORES] = -5  # landmarks are rare
+    sources = [(examples[group], rows) for group, rows in ROWS_A_STEP.items()]
+    for steps in (2000, 7000):
+        fit(front_end.NETWORK, weights, sources, loss_of, steps=steps, seed=steps, augment=disguised)
     save(front_end.NETWORK)

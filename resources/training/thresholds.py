@@ -1,8 +1,10 @@
 """The landmark detector's thresholds: those with the best F-score on speech that it was not trained on.
 
-That is new synthetic speakers and further Russian sentences, in worse rooms than in training, since the speech that
+That is new synthetic speakers and the held-out real ones, in worse rooms than in training, since the speech that
 users bring is harder than any that was trained on.
 """
+
+from pathlib import Path
 
 import numpy as np
 
@@ -11,17 +13,17 @@ from phonbench.analysis.landmarks.learned import Detector
 from phonbench.audio import ArrayRecording
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, match_events
 from training.aligned import Labels, labels_of
-from training.real_speech import RUSSIAN_TRAINED, russian_sentences
+from training.real_speech import all_sentences
 from training.rooms import recorded
 from training.speakers import random_speech
 
 CANDIDATES = np.arange(2, 15) / 20
 
 
-def print_thresholds() -> None:
+def print_thresholds(speech: Path, packaged: Path) -> None:
     rng = np.random.default_rng(9)
-    cases = [(speech.samples, Labels(speech.landmarks, [])) for speech in (random_speech(rng) for _ in range(500))]
-    cases += [(s.samples(), labels_of(s)) for s in russian_sentences(slice(RUSSIAN_TRAINED.stop, 450))]
+    cases = [(made.samples, Labels(made.landmarks, [])) for made in (random_speech(rng) for _ in range(500))]
+    cases += [(s.samples(), labels_of(s)) for s in all_sentences(speech, packaged) if s.held_out]
     hits, totals = np.zeros((2, len(KINDS), len(CANDIDATES)))
     for samples, labels in cases:
         audio = ArrayRecording(recorded(samples, rng, harshness=1.5), RATE_HZ)
@@ -36,4 +38,5 @@ def print_thresholds() -> None:
             kept = chances > CANDIDATES[:, None]
             hits[row] += (kept & hit).sum(axis=1)
             totals[row] += (kept & (hit | ~unknown)).sum(axis=1) + len(true_s)
+    print("F-scores:", dict(zip(KINDS, (200 * hits / totals).max(axis=1).round(1).tolist(), strict=True)))
     print("FOUND_ABOVE_P =", dict(zip(KINDS, CANDIDATES[(hits / totals).argmax(axis=1)].tolist(), strict=True)))

@@ -17,8 +17,8 @@ from phonbench.records import Floats
 MODELS = Path(phonbench_resources.__file__).parent / "models"
 
 
-def forward(weights: Mapping[str, Any], dilations: Sequence[int], features: Any) -> Any:
-    """Map (frames, inputs) to (frames − 2 × sum(dilations), outputs)."""
+def last_layer(weights: Mapping[str, Any], dilations: Sequence[int], features: Any) -> Any:
+    """Map (frames, inputs) to (frames − 2 × sum(dilations), width)."""
     hidden = features @ weights["input"] + weights["input_bias"]
     for layer, gap in enumerate(dilations):
         active = hidden.clip(min=0)
@@ -28,7 +28,15 @@ def forward(weights: Mapping[str, Any], dilations: Sequence[int], features: Any)
         change += weights[f"bias{layer}"]
         change += hidden[gap:-gap]
         hidden = change
-    return hidden.clip(min=0) @ weights["output"] + weights["output_bias"]
+    return hidden.clip(min=0)
+
+
+def outputs_of(weights: Mapping[str, Any], hidden: Any) -> Any:
+    return hidden @ weights["output"] + weights["output_bias"]
+
+
+def forward(weights: Mapping[str, Any], dilations: Sequence[int], features: Any) -> Any:
+    return outputs_of(weights, last_layer(weights, dilations, features))
 
 
 @dataclass

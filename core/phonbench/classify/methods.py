@@ -69,6 +69,7 @@ METHODS = {
     "svm": _of_wang("SVM tuned by GACV (Wang)", "svm:CLASSIFIER"),
     "logistic": _of_wang("Logistic regression", "textbook:LOGISTIC"),
     "knn": _of_wang("Nearest neighbours", "textbook:KNN"),
+    "built-in": Method("Built-in network", "built_in:CLASSIFIER", "built_in:describe", ALL_KINDS, learns=False),
 }
 SPEAKER_METHOD = "nasal-network"
 BUILT_IN = "built-in"

@@ -3,18 +3,19 @@
 It searches a whole stretch, or locates the one landmark that an aligner or a prompt says is there.
 """
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from phonbench.analysis.landmarks import front_end
-from phonbench.analysis.network import sigmoid
+from phonbench.analysis.network import last_layer, outputs_of, sigmoid
 from phonbench.analysis.pulses.learned import find_pulses
 from phonbench.audio import Recording
 from phonbench.dsp.frames import running_max, smoothed
 from phonbench.formats.phones import is_open, phone_class
-from phonbench.records import Floats, Landmark, LandmarkKind, Span
+from phonbench.records import Floats, Landmark, LandmarkKind, Span, TokenKind
 
 # As `python -m training thresholds` prints them.
 FOUND_ABOVE_P: dict[LandmarkKind, float] = {
@@ -29,6 +30,7 @@ SPREAD_FRAMES = 4  # one landmark's probability lies within this many frames of 
 APART_FRAMES, SIDE_FRAMES = 8, 5
 OUTSIDE_SD_S = 0.005  # how fast a landmark grows unlikely outside the stretch where it was said to be
 TO_PULSE_S = 0.006
+POOLED_ROWS = 2.5
 BURST_REACH_S, BURST_RISE_S, CLOSURE_S = 0.005, 0.001, 0.006
 _NASAL = np.array([phone_class(phone) == "nasal" for phone in front_end.PHONES], np.float32)
 _OPEN = np.array([is_open(phone) for phone in front_end.PHONES], np.float32)
@@ -41,13 +43,32 @@ class Detector:
         self.audio, self._lead_s = audio, lead_s
         self._analysed = span.widened(APART_FRAMES * front_end.STEP_S)
         frames = audio.frames_in(self._analysed, front_end.STEP_S)
-        margin = front_end.NETWORK.context_frames + front_end.EDGE_FRAMES
-        count = max(len(frames), 1)
-        first, length = (frames.start - margin) * front_end.STEP, (count + 2 * margin - 1) * front_end.STEP
-        scores = front_end.NETWORK(front_end.features(audio.read(first, length, front_end.RATE_HZ)))
-        self._scores = dict(zip(front_end.KINDS, scores.T.astype(float), strict=False))
-        self._phone_scores = scores[:, len(front_end.KINDS) :]
-        self._times_s: Floats = (frames.start + np.arange(count)) * front_end.STEP_S
+        count, cells, network = max(len(frames), 1), front_end.CELLS, front_end.NETWORK
+        # Whole rows, so that frames pair up in the same way for every span.
+        self._first_row, skipped = divmod(frames.start, cells)
+        rows, margin = math.ceil((skipped + count) / cells), cells * network.context_frames + front_end.EDGE_FRAMES
+        first, length = self._first_row * cells - margin, rows * cells + 2 * margin - 1
+        samples = audio.read(first * front_end.STEP, length * front_end.STEP, front_end.RATE_HZ)
+        self._hidden: Floats = last_layer(
+            network.weights, network.dilations, front_end.paired(front_end.features(samples))
+        )
+        outputs, kept = outputs_of(network.weights, self._hidden), slice(skipped, skipped + count)
+        scores = outputs[:, front_end.LANDMARK_SCORES].reshape(rows * cells, -1)[kept]
+        self.scores: dict[LandmarkKind, Floats] = dict(zip(front_end.KINDS, scores.T.astype(float), strict=True))
+        self.phone_scores: Floats = outputs[:, front_end.PHONE_SCORES].repeat(cells, axis=0)[kept]
+        self.times_s: Floats = (frames.start + np.arange(count)) * front_end.STEP_S
+
+    def hidden_at(self, time_s: float) -> Floats:
+        """The network's last layer, averaged over the rows around a time. It has heard 150 ms on either side."""
+        row = (time_s - (front_end.ROW_S - front_end.STEP_S) / 2) / front_end.ROW_S - self._first_row
+        row = min(max(row, 0), len(self._hidden) - 1)
+        near = np.arange(max(math.ceil(row - POOLED_ROWS), 0), min(math.ceil(row + POOLED_ROWS), len(self._hidden)))
+        return np.asarray(np.average(self._hidden[near], axis=0, weights=POOLED_ROWS - np.abs(near - row)))
+
+    def place_scores(self, kind: TokenKind, time_s: float) -> Floats:
+        """Uncalibrated log odds of each of PLACES, given such a landmark at this time."""
+        scores = outputs_of(front_end.NETWORK.weights, self.hidden_at(time_s))[front_end.PLACE_SCORES]
+        return np.asarray(scores.reshape(len(front_end.PLACED_KINDS), -1)[front_end.PLACED_KINDS.index(kind)])
 
     @cached_property
     def pulses_s(self) -> Floats:
@@ -55,18 +76,18 @@ class Detector:
 
     @cached_property
     def sure_releases_s(self) -> Floats:
-        return np.asarray(self._times_s[self._scores["stop_release"] > 0])
+        return np.asarray(self.times_s[self.scores["stop_release"] > 0])
 
     def search(self, above_p: Mapping[LandmarkKind, float] = FOUND_ABOVE_P) -> list[Landmark]:
-        chances = {kind: sigmoid(scores) for kind, scores in self._scores.items()}
+        chances = {kind: sigmoid(scores) for kind, scores in self.scores.items()}
         # A nasal landmark is also where the phone changes between nasal and open, which is a second opinion.
-        odds = np.exp(self._phone_scores - self._phone_scores.max(axis=1, keepdims=True))
+        odds = np.exp(self.phone_scores - self.phone_scores.max(axis=1, keepdims=True))
         nasal, vowel = (np.pad(smoothed(odds @ which / odds.sum(axis=1), 7), SIDE_FRAMES) for which in (_NASAL, _OPEN))
         before, after = slice(None, -2 * SIDE_FRAMES), slice(2 * SIDE_FRAMES, None)
         chances["nasal_release"] = np.sqrt(chances["nasal_release"] * nasal[before] * vowel[after])
         chances["nasal_closure"] = np.sqrt(chances["nasal_closure"] * vowel[before] * nasal[after])
         landmarks = [
-            Landmark(self._refined(kind, self._scores[kind], frame), kind, float(chance[frame]))
+            Landmark(self._refined(kind, self.scores[kind], frame), kind, float(chance[frame]))
             for kind, chance in chances.items()
             for frame in np.flatnonzero(
                 (chance == running_max(chance, APART_FRAMES)) & (chance > above_p[kind])
@@ -81,11 +102,11 @@ class Detector:
 
     def locate(self, kind: LandmarkKind, within: Span) -> Landmark | None:
         """The likeliest time, given that there is one such landmark about there; None if there is no sign of one."""
-        outside_s = np.maximum(np.maximum(within.start_s - self._times_s, self._times_s - within.end_s), 0)
-        scores = self._scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
+        outside_s = np.maximum(np.maximum(within.start_s - self.times_s, self.times_s - within.end_s), 0)
+        scores = self.scores[kind] - 0.5 * (outside_s / OUTSIDE_SD_S) ** 2
         frame, chances = int(scores.argmax()), sigmoid(scores)
         # A faint sign is enough in speech, but not where there is no voice at all.
-        if chances[frame] < (FAINT_SIGN_P if self._voice_near(self._times_s[frame]) else UNMISTAKABLE_P):
+        if chances[frame] < (FAINT_SIGN_P if self._voice_near(self.times_s[frame]) else UNMISTAKABLE_P):
             return None
         # Being told that there is one makes a faint landmark likelier, and a rival nearby makes it less sure.
         share = chances[max(frame - SPREAD_FRAMES, 0) : frame + SPREAD_FRAMES + 1].sum() / chances.sum()
@@ -93,12 +114,14 @@ class Detector:
 
     def _refined(self, kind: LandmarkKind, scores: Floats, frame: int) -> float:
         near = slice(max(frame - 2, 0), frame + 3)
-        time_s = float(np.average(self._times_s[near], weights=sigmoid(scores[near]) ** 2))
-        if kind == "stop_release":
-            return burst_start_s(self.audio, time_s)
+        time_s = float(np.average(self.times_s[near], weights=sigmoid(scores[near]) ** 2))
+        return burst_start_s(self.audio, time_s) if kind == "stop_release" else self.on_pulse(time_s)
+
+    def on_pulse(self, time_s: float) -> float:
+        """The start of a pitch period, if one is close (Wang 2003, §3.1)."""
         distances_s = np.abs(self.pulses_s - time_s)
         if len(distances_s) and distances_s.min() <= TO_PULSE_S:
-            return float(self.pulses_s[distances_s.argmin()])  # the start of a pitch period (Wang 2003, §3.1)
+            return float(self.pulses_s[distances_s.argmin()])
         return time_s
 
 
