@@ -56,4 +56,4 @@ class Driver:
             [model.index(row, column).data() for column in range(model.columnCount())]
             for row in range(model.rowCount())
         ]
-        return [row[:1] if table.columnSpan(number, 0) > 1 else row for number, row in enumerate(rows)]
+        return [row[:1] if isinstance(model.rows[number], str) else row for number, row in enumerate(rows)]

@@ -18,7 +18,7 @@ from phonbench.records import Interval, Span, Token
 from phonbench.study.edits import Edit
 from phonbench.study.marks import Mark
 from phonbench.study.offered import method_for, offered_methods
-from phonbench.study.results import Choices, Proposals, Results
+from phonbench.study.results import Choices, Proposals
 from phonbench.study.study import Study
 from support import needs_praat, praat, saved
 
@@ -29,7 +29,8 @@ def proposals(folder, recording="a.wav", **choices):
 
 
 def f2_at(found, *times_s):
-    return [found.formant_at(Results(), "f2", time_s)[0] for time_s in times_s]
+    track = found.formants(found.blocks(Span(times_s[0], times_s[0]))[0])()
+    return track.at(np.array(times_s), track.values_hz)[:, 1].tolist()
 
 
 def ramp(first_s=0.1003, count=100):

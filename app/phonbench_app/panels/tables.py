@@ -35,22 +35,22 @@ class _Model(QAbstractTableModel, Generic[Row]):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(section < self._left)
+            return self.alignment(section)
         return self.headers[section] if role == Qt.ItemDataRole.DisplayRole and section < len(self.headers) else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         row = self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return row if isinstance(row, str) else self.cells(row)[index.column()]
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(index.column() < self._left)
-        if role == Qt.ItemDataRole.BackgroundRole and isinstance(row, str):
-            return QColor(theme.current().window)
-        return None
+        return (
+            None
+            if role != Qt.ItemDataRole.DisplayRole
+            else row
+            if isinstance(row, str)
+            else self.cells(row)[index.column()]
+        )
 
-
-def _alignment(is_text: bool) -> Qt.AlignmentFlag:
-    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight)
+    def alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignLeft if column < self._left else Qt.AlignmentFlag.AlignRight
+        return Qt.AlignmentFlag.AlignVCenter | side
 
 
 class Table(QTableView, Generic[Row]):
@@ -101,12 +101,10 @@ class Table(QTableView, Generic[Row]):
 
     def highlight(self, row: int | None) -> None:
         if row != self._highlighted:
-            self._highlighted, flags = row, self.selectionModel().SelectionFlag
-            self.clearSelection()
-            if row is not None:
-                self.selectionModel().select(self.content.index(row, 0), flags.Select | flags.Rows)
-                for near in (min(row + 2, len(self.content.rows) - 1), row):
-                    self.scrollTo(self.content.index(near, 0))
+            self._highlighted = row
+            for near in () if row is None else (min(row + 2, len(self.content.rows) - 1), row):
+                self.scrollTo(self.content.index(near, 0))
+            self.viewport().update()
 
     def show_groups(self, groups: dict[str, list[Row]]) -> None:
         rows: list[Row | str] = []
@@ -114,18 +112,42 @@ class Table(QTableView, Generic[Row]):
             rows += [heading, *members]
         if rows != self.content.rows:
             self.show_rows(rows)
-            self.clearSpans()
-            for index, row in enumerate(rows):
-                if isinstance(row, str):
-                    self.setSpan(index, 0, 1, self.content.columnCount())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.content.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme.current().faint))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, self.when_empty)
+        """By hand, since Qt would ask Python seven questions about every cell."""
+        colours, model, whole, height = theme.current(), self.content, self.viewport().rect(), self.rowHeight(0)
+        columns = [
+            (self.columnViewportPosition(c) + 3, self.columnWidth(c) - 6, model.alignment(c))
+            for c in range(model.columnCount())
+        ]
+        first, metrics = max(self.rowAt(event.rect().top()), 0), self.fontMetrics()
+        with QPainter(self.viewport()) as painter:
+            if not model.rows:
+                painter.setPen(QColor(colours.faint))
+                painter.drawText(
+                    whole.adjusted(12, 0, -12, 0),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                    self.when_empty,
+                )
+            for number, row in enumerate(
+                model.rows[first : first + event.rect().height() // max(height, 1) + 2], first
+            ):
+                top, chosen = self.rowViewportPosition(number), number == self._highlighted
+                if chosen or isinstance(row, str):
+                    painter.fillRect(
+                        0, top, whole.width(), height, QColor(colours.accent if chosen else colours.window)
+                    )
+                painter.setPen(QColor("white" if chosen else colours.ink))
+                cells = (
+                    [(row, (3, whole.width(), columns[0][2]))]
+                    if isinstance(row, str)
+                    else zip(model.cells(row), columns, strict=False)
+                )
+                for text, (left, width, alignment) in cells:
+                    if text:
+                        painter.drawText(
+                            left, top, width, height, alignment, metrics.elidedText(text, self.textElideMode(), width)
+                        )
 
 
 def amount(kind: MarkKind, value: float | None, sign: str = "") -> str:

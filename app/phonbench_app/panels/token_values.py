@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex
 from phonbench.study.adjudication import take_vote, voters, votes
 from phonbench.study.marks import Mark
 from phonbench.study.pooling import ADJUDICATED
-from phonbench.study.slots import LANDMARK, Slot
+from phonbench.study.slots import LANDMARK, Slot, is_stale
 from phonbench.study.token_proposals import proposed_value
 from phonbench_app.bridge.session import Session
 from phonbench_app.panels.tables import Table
@@ -63,7 +63,7 @@ class TokenValues(Table[Slot]):
         if (token := work.token) is None:
             return blank
         mark = work.filled.get(slot.name)
-        own = f"{STALE_SIGN} " * (slot.name in work.stale_slots()) + _marked(slot, mark)
+        own = f"{STALE_SIGN} " * bool(mark and is_stale(mark, work.editor.sheet.anchor_s(token))) + _marked(slot, mark)
         value = mark.value if mark else math.nan
         if slot.name == LANDMARK and token.agreed_s is not None:
             own, value = f"{token.agreed_s:.4f} ■", token.agreed_s

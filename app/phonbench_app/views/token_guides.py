@@ -41,13 +41,11 @@ def token_landmarks(session: Session) -> list[Landmark]:
 
 def draw_guides(canvas: Canvas, work: TokenWork) -> None:
     """A tick for each time at which formants are taken, and a band on the one in hand."""
-    times_s = {
-        time_s for slot in work.slots if slot.kind in FORMANT_KINDS and (time_s := work.time_of(slot, wait=False))
-    }
+    times_s = work.formant_times_s()
     slot, bottom = work.slot, canvas.rect.bottom()
-    canvas.uprights(sorted(times_s), canvas.theme.accent, (bottom - 7, bottom), bold=True)
+    canvas.uprights(times_s, canvas.theme.accent, (bottom - 7, bottom), bold=True)
     if slot and slot.kind in FORMANT_KINDS and (time_s := work.time_of(slot, wait=False)):
-        canvas.uprights(sorted(times_s), translucent(canvas.theme.accent, 0.3))
+        canvas.uprights(times_s, translucent(canvas.theme.accent, 0.3))
         canvas.tag(
             canvas.x(time_s) + 2,
             canvas.rect.top() + 2 * LANE_PX + 2,

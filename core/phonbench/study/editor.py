@@ -254,8 +254,15 @@ class Editor:
     def accepted(self, kind: MarkKind, time_s: float) -> Mark | None:
         if kind not in FORMANT_KINDS:
             return self.new_mark(kind, time_s, origin="accepted")
-        pins = self.pins(Span(time_s, time_s).widened(PINS_WITHIN_S))
-        plain_hz, value_hz = (self.proposals.formant_at(self.results, kind, time_s, used)[0] for used in ((), pins))
+        at, column = Span(time_s, time_s), FORMANT_KINDS.index(kind)
+
+        def drawn_hz(pins: Sequence[Pin]) -> float:
+            for block in self.proposals.blocks(at):
+                track = self.results.get(self.proposals.drawn_formants(block, pins))[0]
+                return float(np.interp(time_s, track.times_s, track.values_hz[:, column]))
+            return math.nan
+
+        plain_hz, value_hz = drawn_hz(()), drawn_hz(self.pins(at.widened(PINS_WITHIN_S)))
         origin: Origin = "retracked" if abs(value_hz - plain_hz) >= 1 else "accepted"
         return None if math.isnan(value_hz) else self.new_mark(kind, time_s, value_hz, origin)
 

@@ -14,7 +14,7 @@ from phonbench.analysis.formants.track import STEP_S, FormantTrack
 from phonbench.analysis.settings import LpcSettings
 from phonbench.audio import Recording
 from phonbench.records import Floats, Landmark, Pin, Span
-from phonbench.study.marks import FORMANT_KINDS, MarkKind, Subject
+from phonbench.study.marks import MarkKind, Subject
 from phonbench.study.offered import method_for
 from phonbench.study.study import Study
 
@@ -122,17 +122,6 @@ class Proposals:
         if kind == "pulse":
             return np.concatenate([[], *(results.get(self.pulses(block)) for block in blocks)])
         return np.array([m.time_s for block in blocks for m in results.get(self.landmarks(block)) if m.kind == kind])
-
-    def formant_at(
-        self, results: Results, kind: MarkKind, time_s: float, pins: Sequence[Pin] = ()
-    ) -> tuple[float, float, float]:
-        """The value and its band's limits, in hertz, worked out now if need be."""
-        for block in self.blocks(Span(time_s, time_s)):
-            track, column = results.get(self.formants(block, pins)), FORMANT_KINDS.index(kind)
-            parts = (track.values_hz, track.low_hz, track.high_hz)
-            value_hz, low_hz, high_hz = (float(track.at(np.array([time_s]), part)[0, column]) for part in parts)
-            return value_hz, low_hz, high_hz
-        return math.nan, math.nan, math.nan
 
 
 def _track(method: methods.Method, audio: Recording, block: Span, pins: tuple[Pin, ...]) -> FormantTrack:

@@ -50,20 +50,21 @@ class Sheets:
 
     def __init__(self, study: Study) -> None:
         self._study, self.pool = study, Pool(study)
-        self._made: dict[tuple[str, str], tuple[list[object], Sheet]] = {}
+        self._made: dict[tuple[str, str], tuple[int, list[object], Sheet]] = {}
 
     def of(self, recording: str, judge: str) -> Sheet:
-        study = self._study
+        study, edition = self._study, self._study.edition
+        checked, earlier, sheet = self._made.get((recording, judge), (-1, [], None))
+        if sheet and checked == edition:
+            return sheet
         file = study.marks_file(recording, judge)
         basis: list[object] = [study.protocol, study.tokens(recording), file.marks, file.notes]
         basis += study.marks(recording).values() if judge == ADJUDICATED else []
-        earlier, sheet = self._made.get((recording, judge), ([], None))
         if sheet is None or list(map(id, earlier)) != list(map(id, basis)):
-            sheet = Sheet(
-                study.protocol, study.tokens(recording), {**by_token(file.marks)}, study.notes(recording, judge)
-            )
+            answers = by_token(file.marks)
+            sheet = Sheet(study.protocol, study.tokens(recording), {**answers}, study.notes(recording, judge))
             if judge == ADJUDICATED:
                 sheet.disputed, sheet.votes = self.pool.disagreements(recording), self.pool.votes(recording)
                 sheet.pooled = {**by_token(self.pool.marks(recording))}
-            self._made[recording, judge] = basis, sheet
+        self._made[recording, judge] = edition, basis, sheet
         return sheet

@@ -33,7 +33,7 @@ class Study(Holdings):
         self.listeners: list[Callable[[str], None]] = []  # called after each step, with a recording that it changed
         self.undoable: list[Step] = []
         self.redoable: list[Step] = []
-        self.token_edition = 0  # counts the changes to tokens
+        self.edition = self.token_edition = 0  # count the changes to anything, and to tokens
         self._started = False
 
     def is_on_disk(self, recording: str = "") -> bool:
@@ -42,7 +42,7 @@ class Study(Holdings):
 
     def read_again(self, recording: str) -> bool:
         """Take in what another window saved, or what was copied in. True if there was any."""
-        if not self.autosave.saved:
+        if not self.autosave.saved or not self.folder.is_dir():
             return False
         self._judges_in, self._settings = cache(Store.judges), None
         old, (store, name) = self.dossier(recording), self._home(recording)
@@ -50,11 +50,11 @@ class Study(Holdings):
         for judge, file in old.judges.items():
             kept = new.judges.setdefault(judge, store.marks(name, judge)[0])
             kept.seen = joined(kept.seen, file.seen)
-        if not store.folder.is_dir() or _content(new) == _content(old):
-            return False
-        self._dossiers[recording] = new
-        self.token_edition += 1
-        return True
+        if changed := _content(new) != _content(old):
+            self._dossiers[recording] = new
+            self.token_edition += 1
+        self.edition += 1
+        return changed
 
     def judges(self) -> list[str]:
         stores = {self.store_for(), *(store for store, _ in list(self._stores.values()))}
@@ -132,6 +132,7 @@ class Study(Holdings):
             if kinds - {Token}:
                 self.marks_file(change.recording, change.judge).apply(change)
                 self._save_marks(change)
+        self.edition += 1
         history.append(entry)
         for listener in self.listeners:
             listener(changes[0].recording)
@@ -145,6 +146,7 @@ class Study(Holdings):
     ) -> None:
         """Alter a file's content in memory now, and on disk soon."""
         alter(held)
+        self.edition += 1
         self._save(recording, file, alter)
 
     def _save(

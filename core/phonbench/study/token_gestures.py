@@ -24,7 +24,7 @@ def is_near(work: TokenWork, time_s: float) -> bool:
         return False
     if work.slot.is_time:
         return abs(time_s - (work.current().time_s or 0)) < FARTHEST_S
-    times_s = [t for slot in work.slots if slot.kind in FORMANT_KINDS and (t := work.time_of(slot, wait=False))]
+    times_s = work.formant_times_s()
     return not times_s or min(times_s) - CLICK_REACH_S <= time_s <= max(times_s) + CLICK_REACH_S
 
 

@@ -68,6 +68,10 @@ class TokenWork:
         anchor_s = self.anchor_s(wait=wait) if slot.follows_landmark else None
         return None if anchor_s is None else anchor_s + slot.offset_s
 
+    def formant_times_s(self) -> list[float]:
+        anchor_s = self.anchor_s(wait=False)
+        return [] if anchor_s is None else [anchor_s + slot.offset_s for slot in self.slots if slot.kind == "f1"]
+
     def go_to(self, token: Token) -> None:
         editor, self.token_id = self.editor, token.id
         if (time_s := editor.sheet.anchor_s(token)) is None:
