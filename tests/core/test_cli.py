@@ -105,7 +105,7 @@ def test_the_demo_compares_with_its_synthetic_judge(tmp_path):
     run("compare", REFERENCE_JUDGE, "automatic", "--study", writable_demo(), "-o", tmp_path / "errors.csv")
     rows = {row["measure"]: row for row in rows_of(tmp_path / "errors.csv")}
     assert {row["marks"] for row in rows.values()} == {"synthetic"}
-    assert (int(rows["f2_hz"]["n"]), float(rows["f2_hz"]["mae"]) < 50) == (54, True)
+    assert (int(rows["f2_hz"]["n"]), float(rows["f2_hz"]["mae"]) < 50) == (108, True)
 
 
 def test_an_unexpected_error_is_told_plainly_and_logged_within_bounds(tmp_path, monkeypatch):
