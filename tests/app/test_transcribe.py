@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QLabel, QLineEdit
 from judging import RELEASES_S, at_token, give, study_with_tokens
 from phonbench.formats.textgrid import Tier, write_textgrid
 from phonbench.records import Span
-from phonbench.study import token_proposals
+from phonbench.study import token_edits, token_proposals
 from phonbench.study.results import Proposals
 from phonbench.study.study import Study
 from phonbench_app.errands import batches
@@ -173,8 +173,21 @@ def test_ordering_by_doubt_is_given_up_in_blind_mode(open_as, qtbot):
     user.settle()
     tokens = [entry.token for entry in user.window.queue.entries]
     assert (tokens[0].consonant == tokens[1].consonant, user.session.work.token) == (True, tokens[0])
-    user.keys("Ctrl+Shift+B")
+    user.page.token_list.blind.click()
     assert user.page.token_list.order.currentText() == "Shuffled"
+
+
+def test_a_wrong_label_is_brought_forward_and_the_guess_is_hidden_when_blind(open_as, qtbot):
+    token_edits.relabel(at_token(open_as.study, number=4), consonant="g", context="eh", speaker="", sex="")
+    user = open_as()
+    user.page.token_list.order.activated.emit(3)
+    qtbot.waitUntil(lambda: "doubted" in user.window.statusBar().currentMessage(), timeout=60_000)
+    user.settle()
+    remark = user.page.prompt.remark.text()
+    assert (user.page.prompt.title.text(), remark[:13], "unlike its label" in remark) == ("g eh", "sounds labial", True)
+    user.page.token_list.blind.click()
+    user.settle()
+    assert "sounds" not in user.page.prompt.remark.text()
 
 
 def test_an_audit_sample_is_shared_with_a_second_judge(open_as, forms):

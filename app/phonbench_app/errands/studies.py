@@ -111,9 +111,9 @@ def rank_tokens(window: "Window", order: Order) -> None:
     study, options, doubts = window.editor.study, formant_options(window), dict[str, float]()
 
     def work(monitor: "Monitor") -> str:
-        from phonbench.api.doubts import value_doubts
+        from phonbench.api.doubts import label_doubts, value_doubts
 
-        doubts.update(value_doubts(study, monitor, **options))
+        doubts.update(value_doubts(study, monitor, **options) if order == "doubt" else label_doubts(study, monitor))
         return "The most doubted tokens come first." if doubts else "No token has a label that the model knows."
 
     def show() -> None:

@@ -43,7 +43,6 @@ class Prompt(QWidget):
         self.box.returnPressed.connect(self._take)
         for watched in (plots, self.box):
             watched.installEventFilter(self)
-        self.guess = ""  # what the built-in model takes the place to be
         session.changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -56,7 +55,7 @@ class Prompt(QWidget):
             )
             remarks = [
                 "seen before, so not blind" * seen,
-                self.guess,
+                self._guess(),
                 "⚑" * bool(note and note.flagged),
                 note.text if note else "",
             ]
@@ -66,6 +65,12 @@ class Prompt(QWidget):
         self.box.setVisible(work.slot is not None)
         for index, label in ((1, self.remark), (2, self.advice)):
             self._layout.setStretch(index, len(label.text()[:50]))
+
+    def _guess(self) -> str:
+        proposals = self._session.work.proposals
+        requests = [proposals.guess_request()] if proposals else []
+        found = self._session.answers.fetch("place", {request: request for request in requests})
+        return "".join(str(guess) for guesses in found.values() for guess in guesses if guess)
 
     def _advice(self) -> str:
         session, work = self._session, self._session.work
@@ -80,7 +85,11 @@ class Prompt(QWidget):
             return f"{slot.title[0].upper()}{slot.title[1:]}: {how}"
         if not work.open:
             return "Done. Space goes on."
-        return "Press . for the next value" if session.blind else "Space accepts the rest  ·  . goes value by value"
+        return (
+            "The full stop goes to the next value"
+            if session.blind
+            else "Space accepts  ·  full stop goes value by value"
+        )
 
     def _take(self) -> None:
         text = self.box.text()

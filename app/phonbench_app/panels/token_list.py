@@ -177,6 +177,7 @@ class TokenList(QWidget):
         self.tokens.show_rows(self._queue.entries)
         self.recordings.show_rows([(name,) for name in self._session.study.recordings])
         self._follow_recording()
+        self._refresh()
 
     def _follow_recording(self) -> None:
         editor, rows = self._session.editor, self.recordings.content.rows

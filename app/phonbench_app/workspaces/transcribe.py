@@ -84,6 +84,8 @@ class Transcribe(QWidget):
         yield from token_requests(work)
         for plot in (self.waveform, self.spectrogram, self.spectra, self.overview):
             yield from plot.needs(work)
+        if proposals := work.proposals:
+            yield proposals.guess_request()
 
     def _play_on_arrival(self) -> None:
         if self._arriving and self._session.has_arrived:

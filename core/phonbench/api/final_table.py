@@ -1,8 +1,8 @@
 """A study's final table: the manual value where there is one, else the automatic one, and which it is."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,15 +12,11 @@ from phonbench.analysis import methods
 from phonbench.analysis.measures.catalogue import MEASURES
 from phonbench.analysis.measures.located import NOT_APPLICABLE
 from phonbench.analysis.measures.protocol import Protocol
-from phonbench.analysis.measures.rows import measure_tokens, schema_of, unmeasured
 from phonbench.analysis.settings import LpcSettings
-from phonbench.api.batch import Batch, Monitor, Task
-from phonbench.audio import Recording
-from phonbench.cache import sound_digest
-from phonbench.errors import InputError
+from phonbench.api.batch import Batch
+from phonbench.api.token_batch import automatic_rows
 from phonbench.formats.tables import has_unit, rounded
 from phonbench.records import Token
-from phonbench.study.offered import method_for
 from phonbench.study.pooling import POOLED, Pool, marks_of
 from phonbench.study.slots import (
     LANDMARK,
@@ -35,7 +31,6 @@ from phonbench.study.slots import (
 from phonbench.study.study import Study
 from phonbench.study.values import TOKEN_COLUMNS, check_judge, token_columns
 
-TOKENS_A_TASK = 64
 MANUAL, AUTOMATIC, UNMEASURABLE, STALE = (
     "manual",
     "automatic",
@@ -139,47 +134,3 @@ def _values(
         elif name not in values:
             values[name] = Value(None, reason) if automatic.get(name) is None else Value(automatic[name], AUTOMATIC)
     return {name: values[name] for name in measures}
-
-
-def automatic_rows(
-    study: Study,
-    method: str,
-    lpc: LpcSettings | None,
-    anchor_s: Callable[[str, Token], float | None] = lambda recording, token: None,
-) -> Batch:
-    """The study's protocol, measured on all its tokens. Those of a lost or replaced recording get empty rows."""
-    protocol, schema = study.protocol, schema_of(study.protocol)
-    keys = dict.fromkeys(("recording", "id"), pl.String())
-
-    def tasks(recording: str, share: float, monitor: Monitor) -> Iterator[Task]:
-        path, tokens = study.path_of(recording), monitor.attempt(partial(study.tokens, recording)) or []
-        audio = monitor.attempt(partial(study.open_audio, recording)) if tokens else None
-        sound = audio and (sound_digest(path), audio.channel)
-        for first in range(0, len(tokens), TOKENS_A_TASK):
-            some, bound = (
-                tokens[first : first + TOKENS_A_TASK],
-                method_for(study, recording, "formants", method).with_lpc(lpc),
-            )
-            given = pl.DataFrame({"recording": [recording] * len(some), "id": [token.id for token in some]}, keys)
-            fixed_s = {token.id: time_s for token in some if (time_s := anchor_s(recording, token)) is not None}
-            empty = partial(pl.DataFrame, [unmeasured(protocol, "unusable recording")] * len(some), schema)
-            compute = partial(_measured, audio, some, protocol, bound, fixed_s) if audio else empty
-            key = sound and ("tokens", sound, protocol, bound, some, fixed_s)
-            yield Task(path, share * len(some) / len(tokens), compute, empty, key, given)
-
-    def plan(monitor: Monitor) -> Iterator[Task]:
-        recordings, count = study.recordings + study.missing(), 0
-        for recording in recordings:
-            for task in tasks(recording, 1 / len(recordings), monitor):
-                count += 1
-                yield task
-        if not count:
-            raise InputError(f"{study.opened}: this study has no tokens yet")
-
-    return Batch(pl.Schema({**keys, "file": pl.String(), **schema}), plan)
-
-
-def _measured(
-    audio: Recording, tokens: Sequence[Token], protocol: Protocol, method: methods.Method, fixed_s: Mapping[str, float]
-) -> pl.DataFrame:
-    return pl.DataFrame(measure_tokens(audio, tokens, protocol, method, fixed_s), schema_of(protocol))

@@ -12,6 +12,7 @@ from phonbench.errors import InputError
 from phonbench.records import Token
 from phonbench.study.editor import Editor
 from phonbench.study.marks import FORMANT_KINDS, Origin, subject_of
+from phonbench.study.place_guess import Guess, guesses
 from phonbench.study.results import Request
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, Slot, extent_of
 
@@ -45,6 +46,9 @@ class TokenProposals:
         return Request(
             _row, (editor.audio, self.token, editor.sheet.protocol, editor.proposals.formant_method, anchor_s)
         )
+
+    def guess_request(self) -> Request[list[Guess | None]]:
+        return Request(guesses, (self.editor.audio, (self.token,)))
 
     def landmark_s(self, *, wait: bool) -> float | None:
         row = self.editor.results.get(self.request()) if wait else self.editor.results.ready(self.request())
