@@ -1,6 +1,7 @@
 """The program as a whole process: with no display, on a real X server, and installed."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,11 +10,37 @@ from pathlib import Path
 
 import pytest
 
+from phonbench.cli import main
+from phonbench.study.demo import writable_demo
 from phonbench.study.study import Study
 from support import saved
 
 ROOT = Path(__file__).parents[2]
 PHONBENCH = [sys.executable, "-m", "phonbench"]
+# Between them these load every part that is imported only when it is used.
+EVERY_COMMAND = """
+demo --screenshot demo.png
+open demo --screenshot open.png
+formants demo -o formants.parquet
+formants demo --method hmm -o hmm.csv
+formants demo --method viterbi -o viterbi.csv
+pulses demo --method wang -o pulses.csv
+landmarks demo --method energy -o landmarks.csv
+measure demo -o measures.csv
+table demo --judge 'synthetic truth' -o table.csv
+fit-tracker demo --judge 'synthetic truth'
+formants demo --method phoneme -o phoneme.csv
+compare formants.parquet hmm.csv -o errors.json
+train demo --method logistic -o model.json
+classify demo --model model.json -o places.csv
+validate demo
+convert demo/1-synthetic-man.TextGrid labels.csv
+import hmm.csv demo --method theirs
+export demo --judge 'synthetic truth' -o grids
+figure demo/1-synthetic-man.flac -o figure.pdf
+figure demo/1-synthetic-man.flac -o figure.svg
+figure demo/1-synthetic-man.flac -o figure.png
+"""
 
 
 def environment(**changes):
@@ -105,3 +132,19 @@ def test_an_installed_copy_runs_the_demo_outside_the_checkout(tmp_path, source):
         (wanted,) = tmp_path.glob("*.whl")
     subprocess.run([*pip, "install", wanted], check=True)
     check_demo(run([tmp_path / "env/bin/phonbench", "demo"], tmp_path))
+
+
+@pytest.mark.long
+def test_every_command_runs_from_the_desktop_bundle(tmp_path):
+    commands = [shlex.split(line) for line in EVERY_COMMAND.strip().splitlines()]
+    assert {words[0] for words in commands} == set(main.commands)
+    subprocess.run([ROOT / "packaging/bundle"], check=True)
+    bundle = ROOT / "dist/phonbench"
+    shutil.copytree(writable_demo(), tmp_path / "demo")
+    for words in commands:
+        result = run([bundle / "phonbench", *words], tmp_path, PATH="")
+        assert result.returncode == 0, f"{words}: {result.stderr}"
+    run([*PHONBENCH, "measure", "demo", "-o", "ours.csv"], tmp_path, PHONBENCH_CACHE_MB="0", PHONBENCH_CACHE="none")
+    assert (tmp_path / "measures.csv").read_bytes() == (tmp_path / "ours.csv").read_bytes()
+    licences = (bundle / "THIRD-PARTY-LICENCES.txt").read_text(encoding="utf-8")
+    assert all(name in licences for name in ("PySide6", "numba", "GNU LESSER GENERAL PUBLIC LICENSE"))
