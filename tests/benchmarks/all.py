@@ -20,6 +20,7 @@ BENCHMARKS = {
     "measure": ("Measuring tokens", speech),
     "window": ("The window", speech),
     "next_token": ("From token to token", speech),
+    "compare": ("Comparing",),
     "record": ("Recording",),
     "exchange": ("Other tools' files",),
 }
