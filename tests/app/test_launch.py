@@ -31,8 +31,10 @@ table demo --judge 'synthetic truth' -o table.csv
 fit-tracker demo --judge 'synthetic truth'
 formants demo --method phoneme -o phoneme.csv
 compare formants.parquet hmm.csv -o errors.json
+compare demo -o report.html
 train demo --method logistic -o model.json
 classify demo --model model.json -o places.csv
+classify demo -o built-in.csv
 validate demo
 convert demo/1-synthetic-man.TextGrid labels.csv
 import hmm.csv demo --method theirs

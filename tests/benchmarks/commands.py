@@ -1,4 +1,4 @@
-"""Every job through the command line, Python and the window, on 1 s and on 10 minutes of speech, beside Praat.
+"""Every job through the command line, Python and the window, on 1 s and on 5 minutes of speech, beside Praat.
 
 Usage: python tests/benchmarks/commands.py FOLDER_OF_SPEECH [WORD]      (needs GNU time and Praat)
 With WORD, only the jobs that have it in their command are timed.
@@ -29,7 +29,7 @@ from phonbench.study.marks import Mark
 from phonbench.study.study import Study
 from phonbench_app.window import Window
 
-SIZES_S = {"1 s": 1, "10 min": 600}
+SIZES_S = {"1 s": 1, "5 min": 300}
 SOUND = "study/a.wav"
 BURG = f'Read from file: "{SOUND}"\nTo Formant (burg): 0.005, 5, 5500, 0.025, 50\nSave as binary file: "praat.out"'
 PULSES = f'Read from file: "{SOUND}"\nTo PointProcess (periodic, cc): 75, 600\nSave as binary file: "praat.out"'
@@ -79,8 +79,8 @@ JOBS = [
         lambda monitor: classifying.classify_tokens("tokens.csv").write("t.csv", monitor),
     ),
     Job(
-        "validate tokens.csv --method logistic",
-        lambda monitor: classifying.validate("tokens.csv", methods=["logistic"], monitor=monitor),
+        "validate tokens.csv --method boundary",
+        lambda monitor: classifying.validate("tokens.csv", methods=["boundary"], monitor=monitor),
         needs_many_tokens=True,
     ),
     Job(
