@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QInputDialog
-
 from phonbench_app.errands.action import Action
 
 if TYPE_CHECKING:
@@ -12,20 +10,13 @@ if TYPE_CHECKING:
 
 
 def fit_tracker(window: "Window") -> None:
-    """And then use it."""
-    from phonbench.study.pooling import POOLED
-
-    study, judge, fitted = window.editor.study, None, list[str]()
-    if len(judges := study.judges()) > 1:
-        question = "Whose formant marks should it learn from?"
-        judge, chosen = QInputDialog.getItem(window, "Fit the tracker", question, [POOLED, *judges], editable=False)
-        if not chosen:
-            return
+    """To the judges' pooled marks, and then use it."""
+    study, fitted = window.editor.study, list[str]()
 
     def work(monitor: "Monitor") -> str:
         from phonbench.api import tracker
 
-        fitted.append(tracker.fit_tracker(study, judge=judge, monitor=monitor))
+        fitted.append(tracker.fit_tracker(study, monitor=monitor))
         return fitted[0]
 
     def use() -> None:
@@ -36,4 +27,4 @@ def fit_tracker(window: "Window") -> None:
     window.run_batch("Fitting the tracker…", work, use)
 
 
-ACTIONS = [Action("Fit the phoneme-dependent tracker…", "", fit_tracker)]
+ACTIONS = [Action("Fit the phoneme-dependent tracker", "", fit_tracker)]

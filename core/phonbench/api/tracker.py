@@ -4,8 +4,9 @@ from pathlib import Path
 
 from phonbench.analysis.formants.transcribed import Transcribed
 from phonbench.api.batch import Monitor
+from phonbench.api.sides import usual_reference
 from phonbench.errors import Cancelled, InputError
-from phonbench.study.pooling import POOLED, Pool, marks_of
+from phonbench.study.pooling import Pool, marks_of
 from phonbench.study.study import Study
 from phonbench.study.tracker import save_tracker, transcribed
 from phonbench.study.values import check_judge
@@ -19,7 +20,7 @@ def fit_tracker(study: Study | Path | str, *, judge: str | None = None, monitor:
     study, monitor = study if isinstance(study, Study) else Study(study), monitor or Monitor()
     if study.store_for().folder != study.opened:
         raise InputError(f"{study.opened}: the tracker serves a whole study, so open {study.store_for().folder}")
-    judge = judge or (judges[0] if len(judges := study.judges()) == 1 else POOLED)
+    judge = judge or usual_reference(study)
     check_judge(study, judge)
     pool, releases = Pool(study), list[Transcribed]()
     for done, recording in enumerate(study.recordings, 1):
