@@ -83,6 +83,6 @@ def test_a_mislabelled_token_is_among_the_first_whose_evidence_is_offered(tmp_pa
     study = marked_study(tmp_path, range(4))
     token = study.tokens("2.wav")[1]
     study.do(Edit("relabel", "2.wav", "ann", (token,), (replace(token, consonant="b"),)))
-    ranking = classifier_ranking(study, STOPS, None, Monitor())
+    ranking = classifier_ranking(study, "ann", STOPS, None, Monitor())
     assert ("2.wav", token.id) in [(one.example.recording, one.example.token.id) for one in ranking.heard[:3]]
-    assert {row.automatic.hold_out for row in ranking.rows} == {"speaker"}
+    assert [(row.automatic.hold_out, row.manual.count) for row in ranking.rows] == [("speaker", 48)] * 4

@@ -36,13 +36,16 @@ class Classifiers(QWidget):
         self.tokens.itemSelectionChanged.connect(self._show_evidence)
         self.tokens.itemActivated.connect(self._open)
         self.open.clicked.connect(self._open)
-        layout, left, right = QHBoxLayout(self), QVBoxLayout(), QVBoxLayout()
-        left.addWidget(self.methods, 1)
-        right.addWidget(self.tokens, 2)
-        right.addWidget(self.evidence, 3)
-        right.addWidget(self.open, 0, Qt.AlignmentFlag.AlignRight)
-        layout.addLayout(left, 1)
-        layout.addLayout(right, 1)
+        self.methods.table.setFixedHeight(self.methods.table.height_for(4))
+        layout, below, left = QVBoxLayout(self), QHBoxLayout(), QVBoxLayout()
+        left.addWidget(self.tokens)
+        left.addWidget(self.open, 0, Qt.AlignmentFlag.AlignLeft)
+        below.addLayout(left, 2)
+        below.addWidget(self.evidence, 3)
+        layout.setSpacing(10)
+        layout.addWidget(self.methods)
+        layout.addLayout(below, 100)
+        layout.addStretch(1)
 
     def show_ranking(self, ranking: "Ranking | str") -> None:
         from phonbench.report.place_ranking import heard_sheet
@@ -81,10 +84,10 @@ def _error_parts(
     return error_parts(error_experiment(study, judge, kind, choices, kept, monitor))
 
 
-def _ranking(study: Study, kept: frozenset[str] | None, kind: "TokenKind", monitor: "Monitor") -> "Ranking":
+def _ranking(study: Study, judge: str, kept: frozenset[str] | None, kind: "TokenKind", monitor: "Monitor") -> "Ranking":
     from phonbench.api.place_ranking import classifier_ranking
 
-    return classifier_ranking(study, kind, kept, monitor)
+    return classifier_ranking(study, judge, kind, kept, monitor)
 
 
 class PlacePage(QTabWidget):
@@ -111,13 +114,13 @@ class PlacePage(QTabWidget):
     def _work_out(self) -> None:
         if self._asked is None:
             return
-        (study, _, _, kept), kind = self._asked, self.kind.currentData()
+        (study, judge, _, kept), kind = self._asked, self.kind.currentData()
         if self.currentWidget() is self.errors:
             self._show_errors("Measuring the marked tokens…")
             self._start(partial(_error_parts, *self._asked, kind), self._show_errors)
         else:
             self.classifiers.show_ranking("Cross-validating the classifiers…")
-            self._start(partial(_ranking, study, kept, kind), self.classifiers.show_ranking)
+            self._start(partial(_ranking, study, judge, kept, kind), self.classifiers.show_ranking)
 
     def _show_errors(self, parts: list[Part] | str) -> None:
         self.errors.show_parts([parts] if isinstance(parts, str) else parts)

@@ -13,7 +13,7 @@ from phonbench.analysis.measures.located import Missing, Surroundings, locate, s
 from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.methods import Method
 from phonbench.api.batch import Batch, Monitor, Task
-from phonbench.api.examples import origin_of
+from phonbench.api.examples import TOKENS_A_TASK, origin_of
 from phonbench.audio import Recording
 from phonbench.cache import sound_digest
 from phonbench.classify.cases import folds_of
@@ -95,23 +95,25 @@ def _both_sides(
     """A judge's values, and the program's in a table whose column `number` says which token each row is for."""
     offsets_ms, pool, marked = _offsets_ms(study.protocol), Pool(study), list[_Marked]()
 
-    def task_of(recording: str) -> Task | None:
+    def tasks_of(recording: str) -> list[Task]:
         wanted, marks = filter(is_wanted, study.tokens(recording)), marks_of(study, recording, judge, pool)
         if not (own := list(_marked(recording, wanted, marks, measure_names(offsets_ms)))):
-            return None
+            return []
         audio, method = study.open_audio(recording), method_for(study, recording, "formants", choices.formants)
-        work = (
-            [one.example.token for one in own],
-            method.with_lpc(choices.lpc if method.takes_lpc else None),
-            offsets_ms,
-        )
-        numbers = pl.DataFrame({"number": range(len(marked), len(marked) + len(own))})
-        marked.extend(own)
-        key = ("place", sound_digest(audio.path), audio.channel, work)
-        return Task(audio.path, 1 / len(study.recordings), partial(_measured, audio, *work), key=key, given=numbers)
+        method, tasks = method.with_lpc(choices.lpc if method.takes_lpc else None), []
+        sound = sound_digest(audio.path), audio.channel
+        for first in range(0, len(own), TOKENS_A_TASK):
+            some = own[first : first + TOKENS_A_TASK]
+            work = [one.example.token for one in some], method, offsets_ms
+            numbers = pl.DataFrame({"number": range(len(marked), len(marked) + len(some))})
+            share, key = len(some) / len(own) / len(study.recordings), ("place", sound, work)
+            tasks.append(Task(audio.path, share, partial(_measured, audio, *work), key=key, given=numbers))
+            marked.extend(some)
+        return tasks
 
     def plan(monitor: Monitor) -> Iterator[Task]:
-        return filter(None, (monitor.attempt(partial(task_of, recording)) for recording in study.recordings))
+        for recording in study.recordings:
+            yield from monitor.attempt(partial(tasks_of, recording)) or []
 
     schema = pl.Schema({"number": pl.Int64(), **dict.fromkeys([*_BASIS, *measure_names(offsets_ms)], pl.Float64())})
     return marked, Batch(schema, plan).collect(monitor).drop_nulls("landmark_s")

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from phonbench.api.batch import Monitor
-from phonbench.api.examples import described, find_sources
+from phonbench.api.examples import Listed, MarksFrom, described, find_sources
 from phonbench.api.place import error_experiment
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import natural_hold_out
-from phonbench.classify.methods import ALL_KINDS, BUILT_IN, METHODS
+from phonbench.classify.methods import ALL_KINDS, BUILT_IN
 from phonbench.classify.model import answers, train_model
 from phonbench.classify.validation import method_table, splits
 from phonbench.errors import Cancelled, InputError
@@ -24,7 +24,7 @@ from phonbench.study.results import Choices
 from phonbench.study.study import Study
 
 STOCHASTIC = "formant-hmm"
-COMPARED = [name for name in ("round-robin", "context-lda", STOCHASTIC, BUILT_IN) if name in METHODS]
+COMPARED = ("round-robin", "context-lda", STOCHASTIC, BUILT_IN)
 MOST_TOKENS = 1000
 
 
@@ -40,8 +40,10 @@ def _heard(study: Study, examples: list[Example]) -> list[Heard]:
     return sorted(heard, key=lambda one: one.answer.probabilities[one.example.place])
 
 
-def classifier_ranking(study: Study, kind: TokenKind, kept: frozenset[str] | None, monitor: Monitor) -> Ranking:
-    """From automatic measures, so it needs labels but no marks. A large study is sampled evenly."""
+def classifier_ranking(
+    study: Study, judge: str, kind: TokenKind, kept: frozenset[str] | None, monitor: Monitor
+) -> Ranking:
+    """From automatic measures, and from the judge's where there are any. A large study is sampled."""
 
     def step(done: float) -> None:
         if monitor.cancelled():
@@ -49,16 +51,22 @@ def classifier_ranking(study: Study, kind: TokenKind, kept: frozenset[str] | Non
 
     if not study.autosave.flush():
         raise InputError(f"Some tokens are not saved yet: {study.autosave.problem}")
-    sources = list(find_sources(study.opened, [kind], monitor, labelled=True))
+    sources = list(find_sources(study.opened, [kind], monitor, labelled=True, marks="corrected", judge=judge))
     listed = [one for source in sources for one in source.listed if place_of(one.token.consonant)]
     numbers = [one.number for one in listed if kept is None or one.token.id in kept]
     if not numbers:
         raise InputError(f"No {title_of(kind)} is labelled with a labial, alveolar or velar consonant.")
     chosen = set(np.random.default_rng(0).permutation(numbers)[:MOST_TOKENS].tolist())
-    sources = [replace(source, listed=[one for one in source.listed if one.number in chosen]) for source in sources]
-    examples = described([source for source in sources if source.listed], COMPARED, [kind], "automatic", monitor)
-    rows = method_table(examples, methods=COMPARED, step=step)
-    return Ranking(rows, _heard(study, examples) if len(examples) > 1 else [], len(numbers) - len(chosen))
+
+    def examples(marks: MarksFrom) -> list[Example]:
+        def is_used(one: Listed) -> bool:
+            return one.number in chosen and (marks == "automatic" or "landmark_s" in one.marks)
+
+        used = [replace(source, listed=list(filter(is_used, source.listed))) for source in sources]
+        return described([source for source in used if source.listed], COMPARED, [kind], marks, monitor)
+
+    rows = method_table(automatic := examples("automatic"), examples("manual"), COMPARED, step=step)
+    return Ranking(rows, _heard(study, automatic) if len(automatic) > 1 else [], len(numbers) - len(chosen))
 
 
 def place_section(
@@ -71,5 +79,5 @@ def place_section(
             experiment = error_experiment(study, judge, kind, choices, kept, monitor)
         except InputError:
             continue
-        parts += [*error_parts(experiment), *ranking_parts(classifier_ranking(study, kind, kept, monitor))]
+        parts += [*error_parts(experiment), *ranking_parts(classifier_ranking(study, judge, kind, kept, monitor))]
     return Section("Place of articulation", parts) if parts else None

@@ -10,9 +10,10 @@ import numpy as np
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut
 from phonbench.classify.model import ANSWERS
+from phonbench.classify.round_robin import winners
 from phonbench.classify.trial import Trial, accuracy_of
 from phonbench.classify.validation import interval_of
-from phonbench.evaluate.measures import name_of
+from phonbench.evaluate.measures import name_of, with_unit
 from phonbench.formats.phones import PLACES
 from phonbench.records import Floats
 from phonbench.report.parts import (
@@ -32,7 +33,7 @@ from phonbench.report.parts import (
 from phonbench.report.wording import NOTHING, amount, counted, number
 from phonbench.study.marks import title_of
 
-FEW_OF_A_PLACE = 20
+FEW_OF_A_PLACE, MOST_JOINED = 20, 150
 
 
 class Experiment(NamedTuple):
@@ -88,7 +89,7 @@ def _basis(experiment: Experiment) -> str:
 
 
 def _pair_names(trial: Trial) -> list[str]:
-    return [f"{PLACES[first]} – {PLACES[second]}" for first, second in combinations(trial.present, 2)]
+    return [f"{PLACES[first]} ↔ {PLACES[second]}" for first, second in combinations(trial.present, 2)]
 
 
 def _plane(experiment: Experiment) -> Chart:
@@ -102,7 +103,11 @@ def _plane(experiment: Experiment) -> Chart:
     else:
         title, labels = "The discriminant plane: ● manual, ○ automatic", [f"{name} (log odds)" for name in names]
         sides = [manual[:, :2], automatic[:, :2]]
-        layers.append(strokes(manual[:, 0], manual[:, 1], automatic[:, 0], automatic[:, 1]))
+        joined = winners(manual, trial.present) != winners(automatic, trial.present)
+        if len(joined) > MOST_JOINED:
+            title += ", joined where the answer changes"
+        joined |= len(joined) <= MOST_JOINED
+        layers.append(strokes(manual[joined, 0], manual[joined, 1], automatic[joined, 0], automatic[joined, 1]))
     x_range, y_range = (range_of(*(side[:, axis] for side in sides), [0]) for axis in (0, 1))
     layers.append(Line(np.r_[x_range, np.nan, 0, 0], np.r_[0, 0, np.nan, y_range], INK, dashed=True))
     for place in trial.present:
@@ -120,7 +125,15 @@ def _costs(trial: Trial) -> Sheet:
     for measure, gain, predicted in trial.costs():
         name, mean, sd = trial.names[measure], trial.errors.means[measure], trial.errors.sds[measure]
         errors = (amount(float(value), name) for value in (mean, sd))
-        rows.append([name_of(name), *errors, number(trial.errors.slopes[measure]), _points(predicted), _points(gain)])
+        rows.append(
+            [
+                with_unit(name_of(name), name),
+                *errors,
+                number(trial.errors.slopes[measure]),
+                _points(predicted),
+                _points(gain),
+            ]
+        )
     note = (
         "Points of accuracy won back by taking that one measure by hand. The slope is how the error follows the manual "
         "value. Amplitudes, and diffuseness as the peak count, are matched in their means first."
@@ -136,12 +149,15 @@ def _predictions(trial: Trial) -> Sheet:
         for joint in (True, False)[: len(trial.present) - 1]:
             predicted = trial.predicted(errors, joint=joint)
             misses = np.abs(predicted - found)[trial.present].mean(axis=0)
-            cells = " / ".join(" ".join(number(share, 0, 100) for share in predicted[place]) for place in trial.present)
+            cells = [" / ".join(number(share, 0, 100) for share in predicted[place]) for place in trial.present]
             votes = "joint" if joint else "independent"
-            rows.append([name, votes, cells, _points(accuracy_of(predicted)), *map(_points, misses)])
-    note = "The last columns are the mean distance, in points, from that column of the automatic matrix."
-    headers = ["Error", "Votes", "Rows of the matrix", "Right", *ANSWERS]
-    return Sheet("Four ways to predict the automatic matrix", headers, rows, note, labels=3)
+            rows.append([name, votes, *cells, _points(accuracy_of(predicted)), *map(_points, misses)])
+    note = (
+        f"Each place's answers are in percent, as {' / '.join(ANSWERS)}. "
+        "Δ is the mean distance, in points, from that column of the automatic matrix."
+    )
+    spoken, answered = (f"Spoken {PLACES[place]}" for place in trial.present), (f"Δ {answer}" for answer in ANSWERS)
+    return Sheet("Ways to predict the automatic matrix", ["Error", "Votes", *spoken, "Right", *answered], rows, note, 2)
 
 
 def _error_terms(trial: Trial) -> Iterator[Chart]:
