@@ -63,6 +63,17 @@ def landmarks(speech: Path, packaged: Path) -> None:
 @main.command()
 @speech_folder
 @packaged_folder
+def nasals(speech: Path, packaged: Path) -> None:
+    """The network that the default classifier of nasals adapts to a speaker."""
+    from training.nasals import train
+    from training.real_speech import all_sentences
+
+    train(all_sentences(speech, packaged))
+
+
+@main.command()
+@speech_folder
+@packaged_folder
 def places(speech: Path, packaged: Path) -> None:
     """The constants that turn the place scores into probabilities."""
     from training.places import calibrate

@@ -87,6 +87,19 @@ def test_ng_is_a_third_class_where_there_are_examples():
     assert all(answer.probabilities[2] == 0 for answer in validation.of_kind("nasal_release").answers)
 
 
+def test_one_model_covers_stops_and_nasals_each_with_its_own_default(tmp_path):
+    def stops(vowels):
+        for stop, vowel in ((stop, vowel) for stop in "bdg" for vowel in vowels):
+            speech = word(stop, vowel, 0)
+            token = Token(stop + vowel, "stop_release", times_of(speech, "stop_release")[0], consonant=stop)
+            yield from examples_from(audio_of(speech), [token], ["stop-network"])
+
+    write_model(train_model([*examples_of(), *stops(VOWELS)]), tmp_path / "model")
+    model, asked = read_model(tmp_path / "model"), [*stops(["ae"]), examples_of()[0]]
+    assert (model.methods, len(model.kinds)) == ([SPEAKER_METHOD, "stop-network"], 3)
+    assert [answer.place for answer in answers(model, asked)] == ["labial", "alveolar", "velar", "labial"]
+
+
 def test_gain_and_polarity_change_nothing_and_other_sounds_get_no_answer():
     model, speech = train_model(examples_of()), word("n", "ow", 0)
 

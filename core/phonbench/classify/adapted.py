@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from phonbench.analysis.measures.located import Located
-from phonbench.analysis.nasals.learned import MEL_BANDS, listen
+from phonbench.analysis.nasals.learned import MEL_BANDS, listen, mel_levels, power_around
 from phonbench.classify.cases import (
     Array,
     Case,
@@ -30,6 +30,8 @@ from phonbench.records import Floats, Integers
 
 VIEWS = {"spectra": (1.0, 0.03), "traits": (0.5, 0.1)}  # each regression's weight, and its ridge
 NETWORK_WEIGHT = 0.05
+STOP_NETWORK_TRUST = 4.0  # bursts differ less between speakers than murmurs do
+AFTER_BURST_MS = range(0, 51, 10)
 OTHER_KIND = 0.75  # how much a closure says about a release
 MOST_IN_A_CELL, FOLDS = 400, 10
 GAINS, USUAL_GAIN, GAIN_SPREAD = np.geomspace(0.05, 20, 80), 4.0, 0.7
@@ -44,6 +46,14 @@ def describe_nasal(token: Located, _: Marks | None) -> Features:
     time_s = token.landmark_s if token.token.time_s is None else (token.landmark_s + token.token.time_s) / 2
     heard = listen(token.around.audio, time_s, closure=token.kind == "nasal_closure")
     return {"scores": heard.scores, "traits": heard.traits, "spectra": (heard.near @ _DETAIL).ravel()}
+
+
+def describe_stop(token: Located, _: Marks | None) -> Features:
+    detector = token.around.detector
+    power = power_around(token.around.audio, token.landmark_s, AFTER_BURST_MS, closure=False)
+    spectra = mel_levels(power, closure=False)[:, :MEL_BANDS] @ _DETAIL
+    scores = STOP_NETWORK_TRUST * detector.place_scores(token.kind, token.landmark_s)
+    return {"scores": scores, "traits": detector.hidden_at(token.landmark_s), "spectra": spectra.ravel()}
 
 
 class Regression(msgspec.Struct):
@@ -128,3 +138,4 @@ def probabilities(model: Adapted, cases: Sequence[Case]) -> Floats:
 
 
 NASAL = Classifier(Adapted, fit, probabilities, partial(network_version, "nasals"))
+STOP = Classifier(Adapted, fit, probabilities, partial(network_version, "landmarks"))

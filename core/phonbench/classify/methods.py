@@ -47,7 +47,7 @@ def _of_wang(title: str, home: str) -> Method:
 
 METHODS = {
     "nasal-network": Method("Nasal network, adapted", "adapted:NASAL", "adapted:describe_nasal", pools_kinds=True),
-    "boundary": Method("Spectra around the boundary", "boundary:CLASSIFIER", "boundary:describe", ALL_KINDS),
+    "stop-network": Method("Stop network, adapted", "adapted:STOP", "adapted:describe_stop", ("stop_release",)),
     "round-robin": Method(
         "Discriminants that vote (Hasegawa-Johnson)",
         "round_robin:CLASSIFIER",
@@ -77,7 +77,7 @@ BUILT_IN = "built-in"
 
 def default_for(kind: "TokenKind | None", *, speakers: int, from_columns: bool) -> str:
     """The method that serves when none is named."""
-    return "round-robin" if from_columns else "boundary" if kind == "stop_release" else SPEAKER_METHOD
+    return "round-robin" if from_columns else "stop-network" if kind == "stop_release" else SPEAKER_METHOD
 
 
 def named(name: str) -> Method:

@@ -58,12 +58,16 @@ def features(mel: Floats, closure: Floats) -> Floats:
     return np.concatenate([levels - level, level + 3.5, side], axis=2, dtype=np.float32)
 
 
+def mel_levels(power: Floats, *, closure: bool) -> Floats:
+    """One token's `features`, from its power spectra."""
+    return np.asarray(features((power @ _MEL)[None], np.array([float(closure)]))[0])
+
+
 def listen(audio: Recording, time_s: float, *, closure: bool) -> Heard:
     """The mean of three hearings a frame apart, since no landmark is sure to 10 ms."""
     reach_ms = (NETWORK.context_frames + 1) * STEP_MS
     offsets_ms = range(CENTRE_MS - reach_ms, CENTRE_MS + reach_ms + 1, STEP_MS)
-    mel = power_around(audio, time_s, offsets_ms, closure=closure) @ _MEL
-    rows = features(mel[None], np.array([float(closure)]))[0]
+    rows = mel_levels(power_around(audio, time_s, offsets_ms, closure=closure), closure=closure)
     outputs, (first, last) = NETWORK(rows).mean(axis=0), map(offsets_ms.index, NEAR_MS)
     return Heard(outputs[: len(PLACES)], outputs[len(PLACES) :], rows[first : last + 1, :MEL_BANDS])
 
