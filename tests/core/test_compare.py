@@ -101,6 +101,16 @@ def test_the_columns_of_one_formant_are_measures_alone_and_together(tmp_path):
         }
 
 
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    with pytest.warns(phonbench.InputWarning, match="a.csv: the last row, 'Total'"):
+        compare(tmp_path, "id,f1_hz a,1 Total,1", "id,f1_hz a,1")
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
+    for table in ("id,f1_hz {},1", "file,time_s,f1_hz {}.wav,1,1"):
+        assert compare(tmp_path, table.format("\u00e9"), table.format("e\u0301"), ["n"]) == {"f1_hz": {"n": 1}}
+
+
 def test_diffuseness_pairs_with_the_peak_count(tmp_path):
     assert compare(tmp_path, "id,diffuseness a,2 b,4", "id,peak_count a,3 b,6", ["mean"]) == {
         "diffuseness": {"mean": 1.5}

@@ -81,15 +81,15 @@ def comparison(
     names, inputs = [str(name) for name in (reference, *others)], tuple(map(Path, (reference, *others)))
     if "where" in settings:
         settings["where"] = {name: _texts(values) for name, values in settings["where"].items()}
-    chosen, comparer = CompareSettings(**settings), None
+    chosen, comparer, monitor = CompareSettings(**settings), None, monitor or Monitor()
     if study is not None or inputs[0].is_dir():
         opened = Study(reference if study is None else study)
         first = usual_reference(opened) if study is None else names[0]
         comparer = Comparer(opened, first, names[1:] or [AUTOMATIC], Choices(), chosen.tolerance_s)
-        comparer.refresh(monitor or Monitor())
+        comparer.refresh(monitor)
         result = comparer.comparison(chosen)
     elif others:
-        short, tables = short_names(names), pairs_of_files(inputs[0], inputs[1:], chosen.tolerance_s)
+        short, tables = short_names(names), pairs_of_files(inputs[0], inputs[1:], chosen.tolerance_s, monitor.notice)
         sources = {f"“{name}” is": described_table(path) for name, path in zip(short, inputs, strict=True)}
         result = Comparison(
             short[0], dict(zip(short[1:], tables, strict=True)), chosen, {}, {"program": program(), **sources}

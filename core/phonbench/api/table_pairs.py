@@ -1,7 +1,9 @@
 """Reading tables to compare, and making their names for recordings agree."""
 
 import os
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -9,16 +11,25 @@ import polars as pl
 from phonbench.evaluate.pairing import Side, is_measured, pair_tables
 from phonbench.formats.tables import read_table
 
+TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
-def read_side(path: Path) -> Side:
+
+def read_side(path: Path, notice: Callable[[str], object] = lambda message: None) -> Side:
     table = read_table(path, is_number=is_measured)
+    if len(table) and str(last := table.row(-1)[0]).lower() in TOTALS:
+        notice(f"{path}: the last row, {last!r}, is read as a token. If it sums up the others, remove it.")
     if "kind" in table.columns:
         table = table.with_columns(pl.col("kind").str.to_lowercase().str.replace_all(r"[\s-]+", "_"))
     return Side(str(path), table)
 
 
 def _full_paths(folder: Path, names: Iterable[str]) -> dict[str, str]:
-    return {name: os.path.realpath(folder / name.replace("\\", "/")) for name in names}
+    """One system writes é as one character and another as two, but it is the same recording."""
+    paths = {name: str(folder / name.replace("\\", "/")) for name in names}
+    for name, path in paths.items():
+        with suppress(ValueError):  # a name that no file here could have
+            paths[name] = os.path.realpath(path)
+    return {name: unicodedata.normalize("NFC", path) for name, path in paths.items()}
 
 
 def named_as(side: Side, folder: Path, known: Iterable[str], known_folder: Path) -> Side:
@@ -38,13 +49,16 @@ def named_as(side: Side, folder: Path, known: Iterable[str], known_folder: Path)
     return side._replace(table=side.table.with_columns(pl.col("file").replace(names)))
 
 
-def pairs_of_files(reference: Path, others: Iterable[Path], tolerance_s: float | None) -> list[pl.DataFrame]:
-    ours = read_side(reference)
+def pairs_of_files(
+    reference: Path, others: Iterable[Path], tolerance_s: float | None, notice: Callable[[str], object]
+) -> list[pl.DataFrame]:
+    ours = read_side(reference, notice)
 
     def alike(side: Side, folder: Path) -> Side:
+        side = side._replace(table=side.table.with_columns(pl.col("^id$").str.normalize("NFC")))
         if "file" not in ours.table.columns:
             return side
         return named_as(side, folder, ours.table["file"].drop_nulls().unique(), reference.parent)
 
     named = alike(ours, reference.parent)
-    return [pair_tables(named, alike(read_side(path), path.parent), tolerance_s) for path in others]
+    return [pair_tables(named, alike(read_side(path, notice), path.parent), tolerance_s) for path in others]

@@ -11,6 +11,7 @@ from phonbench.evaluate.outliers import error_context
 from phonbench.evaluate.paired import as_text
 from phonbench.records import Flags, Floats
 
+MOST_GROUPS = 5000
 THESIS_CLASSES = "table_3_4"
 GROUPINGS = {
     "consonant": "consonant",
@@ -51,7 +52,7 @@ def with_groupings(measure: str, pairs: pl.DataFrame) -> pl.DataFrame:
 def groups_of(
     measure: str, pairs: pl.DataFrame, errors: Floats, outliers: Flags, sampling: Sampling
 ) -> dict[str, list[Group]]:
-    """Only the groupings that make at least two groups."""
+    """Only the groupings that make at least two groups, and not a multitude."""
     table = with_groupings(measure, pairs)
-    varied = [name for name in GROUPINGS if table[name].drop_nulls().n_unique() > 1]
+    varied = [name for name in GROUPINGS if 1 < table[name].drop_nulls().n_unique() <= MOST_GROUPS]
     return {name: Group.each(table[name], errors, outliers, sampling) for name in varied}

@@ -44,7 +44,8 @@ def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) 
     if measures and "id" in shared:
         return _token_pairs(reference, other, measures, [name for name in ("id", "offset_ms") if name in shared])
     if measures and "time_s" in shared:
-        return _track_pairs(reference, other, measures, ["file"] * ("file" in shared))
+        kinds_known = "kind" in shared and not any(side.table["kind"].has_nulls() for side in (reference, other))
+        return _track_pairs(reference, other, measures, ["file"] * ("file" in shared) + ["kind"] * kinds_known)
     if measures:
         raise InputError(f"{both} must both have a column id, or both have time_s")
     landmarks, pulses = "kind" in shared and "id" not in shared, not (ours or theirs or names & {"kind", "measure"})

@@ -140,6 +140,9 @@ def _numbers(cells: pl.Series, separator: str, lines: list[int], path: Path) -> 
 
     missing = cells.str.to_lowercase().is_in(MISSING)
     plain = cells.str.replace("−", "-").str.replace_all(r"(\d)[ \x{a0}\x{202f}'’](\d{3})", "$1$2")
+    pointed = plain.str.contains(r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$")
+    if (pointed & plain.str.contains(",")).any() and (pointed == plain.str.contains(".", literal=True)).all():
+        plain = plain.str.replace_all(".", "", literal=True).str.replace(",", ".")  # 1.250,5
     if (commas := plain.str.contains(",", literal=True)).any():
         grouped = plain.str.contains(r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
         if plain.str.contains(".", literal=True).any():

@@ -25,6 +25,8 @@ _WITH_LIMITS = (
     "outlier_rate",
     "band_coverage",
 )
+_LISTS = ("exceedance", "groups", "by_origin", "coverage", "needed", "review")
+_SINGLE = tuple(name for name in FIGURES if name not in _LISTS)
 _NO_MIXTURE = dict.fromkeys(field.name for field in dataclasses.fields(Mixture))
 
 
@@ -68,8 +70,8 @@ def numbers_of(figures: Figures, names: tuple[str, ...] = FIGURES) -> dict[str, 
 
 
 def _measures(comparison: Comparison, other: str) -> dict[str, Any]:
-    names = (*comparison.measures(other), *comparison.columns(other))
-    return {measure: numbers_of(comparison.figures(measure, other)) for measure in names}
+    measures = {measure: numbers_of(comparison.figures(measure, other)) for measure in comparison.measures(other)}
+    return measures | {name: numbers_of(comparison.figures(name, other), _SINGLE) for name in comparison.columns(other)}
 
 
 def as_document(comparison: Comparison) -> dict[str, Any]:
@@ -103,7 +105,7 @@ def as_table(comparison: Comparison) -> pl.DataFrame:
     """A row for each measure and other side, with every figure that is not a list."""
     rows = []
     for other, figures in comparison.all_figures():
-        flat = numbers_of(figures, tuple(name for name in FIGURES if name not in _LISTS))
+        flat = numbers_of(figures, _SINGLE)
         reasons, _ = flat.pop("reasons"), flat.pop("left_out")
         row = {"_".join(path): value for path, value in _leaves(flat) if "counts" not in path}
         row = {name: value for name, value in row.items() if name not in ("events", "uniformity", "recalibration")}
@@ -111,9 +113,6 @@ def as_table(comparison: Comparison) -> pl.DataFrame:
         why = "; ".join(f"{name}: {reason}" for name, reason in reasons.items())
         rows.append({"measure": figures.measure, **row, "reasons": why, "level": comparison.settings.level, **sides})
     return pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col(pl.Null).cast(pl.Float64))
-
-
-_LISTS = ("exceedance", "groups", "by_origin", "coverage", "needed", "review")
 
 
 def as_long_table(comparison: Comparison) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from phonbench.report import wording
 from phonbench.report.parts import Chart, Part, Section, Sheet
 from phonbench.report.token_charts import by_group, vowel_chart, worst_groups
 
-MOST_ROWS = 24
+MOST_ROWS, MOST_SECTIONS = 24, 30
 Topic = Callable[[Comparison, str], list[Part]]
 
 
@@ -100,7 +100,10 @@ def report_sections(comparison: Comparison) -> list[Section]:
     sections = [Section("Summary", [*headline(comparison), *(_curves(comparison, measure) for measure in shared)])]
     if any(map(comparison.agreements, measures)):
         sections.append(Section("Judges", [sheets.judges_sheet(comparison, measures)]))
-    for measure in (measure for measure in measures if comparison.figures(measure).n):
+    paired = [measure for measure in measures if comparison.figures(measure).n]
+    if len(paired) > MOST_SECTIONS:
+        sections.append(Section("Note", [f"Only the first {MOST_SECTIONS} measures are plotted. JSON has them all."]))
+    for measure in paired[:MOST_SECTIONS]:
         parts = [*errors(comparison, measure), *planning(comparison, measure), *groups(comparison, measure)]
         in_order = sorted(parts, key=lambda part: (not isinstance(part, Chart), isinstance(part, str)))
         sections.append(Section(name_of(measure), [wording.basis_of(comparison.figures(measure)), *in_order]))
@@ -116,10 +119,11 @@ def headline(comparison: Comparison) -> list[str | Sheet]:
     for measure in measures:
         by_basis.setdefault(wording.basis_of(comparison.figures(measure)), []).append(name_of(measure))
     limits = ", ".join(f"{name_of(m)} {wording.sized(comparison.figures(m).outlier_threshold, m)}" for m in measures)
+    from_bias = " (levels are counted from their bias)" * any(measure.endswith("_db") for measure in measures)
     only = f" Only {wording.filters_of(comparison)}." if comparison.settings.where else ""
     parts: list[str | Sheet] = [
         f"Error is {comparison.other} minus {comparison.reference}.{only} Brackets hold confidence limits. "
-        f"An outlier is further off than: {limits}.",
+        f"An outlier is further off than: {limits}{from_bias}.",
         sheets.measures_sheet(comparison, measures),
         *sheets.events_sheet({name_of(measure): comparison.figures(measure) for measure in measures}),
         *(f"{', '.join(names)}: {basis}" for basis, names in by_basis.items()),

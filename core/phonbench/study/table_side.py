@@ -9,6 +9,7 @@ import polars as pl
 
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import track_positions, values_at
+from phonbench.evaluate.measures import FORMANTS
 from phonbench.evaluate.paired import LABELS
 from phonbench.evaluate.pairing import Side, check_frames, keyed, measures_in, values_of, widened
 from phonbench.study.entries import Answer, Entry, matched, with_releases
@@ -26,8 +27,13 @@ class TableSide:
         self.name, self.table = side
         columns, self.measures = self.table.columns, measures_in(self.table)
         self.holds_tokens = "id" in columns and bool(self.measures)
-        self.holds_tracks, self._events = bool(self.measures) and not self.holds_tokens, not self.measures
-        self.subject: Subject = "formants" if self.measures else "landmarks" if "kind" in columns else "pulses"
+        self.holds_tracks = not self.holds_tokens and bool(set(self.measures) & set(FORMANTS))
+        self._events = not (self.holds_tokens or self.holds_tracks)
+        self.subject: Subject = "formants" if not self._events else "landmarks" if "kind" in columns else "pulses"
+        if self.subject == "pulses" and self.measures:
+            raise InputError(
+                f"{self.name}: without a column id, only its f1_hz, f2_hz and f3_hz could be compared here"
+            )
         if self.holds_tokens:
             self._prepare_tokens(keyed(widened(side), ["id"]))
             return
