@@ -68,24 +68,27 @@ def edits(folder, title):
 
     def painted(stage):
         page.grab()
-        drawn[stage] = time.perf_counter()
+        drawn[stage], drawn[f"{stage} CPU"] = time.perf_counter(), time.process_time()
 
     page.comparing.points_ready.connect(lambda _: painted("points"))
     page.comparing.fits_ready.connect(lambda _: painted("fits"))
     wait(lambda: "fits" in drawn and page.comparing.settled)
     first_s, points_ms, fits_ms, recording = drawn["fits"] - started, [], [], session.editor.recording
+    cpu_ms = []
     for mark in session.study.marks(recording)["ann"][: 3 * EDITS : 3]:
         drawn.clear()
-        started = time.perf_counter()
+        started, started_cpu = time.perf_counter(), time.process_time()
         revision = replace(mark, frequency_hz=mark.frequency_hz + 80, origin="assisted", first_blind=mark)
         session.study.do(Edit("move", recording, "ann", added=(revision,)))
         wait(lambda: "fits" in drawn and page.comparing.settled and session.study.autosave.saved)
         points_ms.append(1000 * (drawn["points"] - started))
+        cpu_ms.append(1000 * (drawn["points CPU"] - started_cpu))
         fits_ms.append(1000 * (drawn["fits"] - started))
     pairs = len(page.comparing.points.comparison.others["automatic"])
     print(
         f"{pairs:,} pairs in {title}: first shown in {first_s:.1f} s; "
-        f"points {median(points_ms):.0f} ms after an edit (slowest {max(points_ms):.0f}), fits {median(fits_ms):.0f} ms"
+        f"points {median(points_ms):.0f} ms after an edit (slowest {max(points_ms):.0f}; "
+        f"CPU {median(cpu_ms):.0f}), fits {median(fits_ms):.0f} ms"
     )
     window.close()
 

@@ -21,6 +21,7 @@ class PairBook(QObject):
         self._pairer: Pairer | None = None
         self._asked: object = None  # the newest request; the answer to any other is stale
         session.edited.connect(self._update)
+        session.changed.connect(self._update)  # to catch up when Transcribe is shown again
 
     def in_view(self) -> list[Pair]:
         """The pairs of the marks that are on show."""
@@ -31,7 +32,7 @@ class PairBook(QObject):
         return [p for p in self.pairs[first:stop] if p.judge == editor.judge or "judges" in self._session.layers]
 
     def _update(self) -> None:
-        if (editor := self._session.editor) is None:
+        if (editor := self._session.editor) is None or not self._session.on_show():
             return
         if self._pairer is None or self._pairer.proposals != editor.proposals:
             self._pairer, self.pairs, self.summaries = Pairer(editor.recording, editor.proposals), [], []

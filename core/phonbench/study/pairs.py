@@ -12,7 +12,7 @@ from phonbench.analysis import methods
 from phonbench.evaluate.errors import Errors, errors_of
 from phonbench.records import Token
 from phonbench.study.entries import NO_READING, Entry, automatic_answer
-from phonbench.study.marks import MARK_KINDS, Mark, MarkKind, Origin
+from phonbench.study.marks import FORMANT_KINDS, MARK_KINDS, Mark, MarkKind, Origin
 from phonbench.study.readings import Reader, Reading, analysed
 from phonbench.study.results import Choices, Proposals
 from phonbench.study.study import Study
@@ -45,17 +45,24 @@ class Pairer:
 
     def __init__(self, recording: str, proposals: Proposals) -> None:
         self.recording, self.proposals, self._reader = recording, proposals, Reader(partial(analysed, proposals))
+        self._points: dict[tuple[str, int], Pair] = {}
 
     def pairs(self, marks: Mapping[str, Sequence[Mark]], tokens: Iterable[Token] = ()) -> list[Pair]:
         pairs, by_id = [], {token.id: token for token in tokens}
         locates = self.proposals.landmark_method == methods.LANDMARKS[methods.DEFAULT]
         for judge, own in marks.items():
-            entries = [Entry(m.kind, now := Reading(m.value, m.time_s), now, m.token, m.slot) for m in own]
+            # A formant's pair depends on nothing but its own mark, so it is made once.
+            kept = [self._points.get((judge, id(mark))) for mark in own]
+            new = [mark for mark, pair in zip(own, kept, strict=True) if pair is None]
+            entries = [Entry(m.kind, now := Reading(m.value, m.time_s), now, m.token, m.slot) for m in new]
             partners = automatic_answer(entries, by_id, self._reader, locates=locates).partners
-            for mark, partner in zip(own, partners, strict=True):
+            pairs += filter(None, kept)
+            for mark, partner in zip(new, partners, strict=True):
                 reading = partner.first if partner else NO_READING
                 pairs.append(Pair(self.recording, judge, mark, reading.value, reading.low, reading.high))
-        return sorted(pairs, key=lambda pair: (pair.mark.time_s, MARK_KINDS.index(pair.mark.kind)))
+                if mark.kind in FORMANT_KINDS:
+                    self._points[judge, id(mark)] = pairs[-1]
+        return sorted(pairs, key=lambda pair: (pair.mark.time_s, pair.mark.kind))
 
 
 def automatic_pairs(study: Study, recording: str, choices: Choices) -> list[Pair]:
