@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from driver import LEFT, PLAIN
 from marked import marked_study
+from phonbench.records import Span
 from phonbench.report.parts import Dots
 from phonbench_app.errands import statistics
 from support import saved
@@ -82,8 +83,9 @@ def test_a_filter_applies_to_every_tab_and_to_the_report(user, tmp_path, monkeyp
 
 def test_one_button_recalibrates_the_bands_that_transcribe_draws(user):
     def width_hz():
-        _, low_hz, high_hz = user.editor.proposals.formant_at(user.editor.results, "f1", user.editor.marks[0].time_s)
-        return high_hz - low_hz
+        track = user.editor.proposals.formants(Span(0, 2))()
+        frame = np.abs(track.times_s - user.editor.marks[0].time_s).argmin()
+        return track.high_hz[frame, 0] - track.low_hz[frame, 0]
 
     page, before_hz = compare_page(user), width_hz()
     factor = page.comparing.points.comparison.figures("f1_hz").recalibration.factor

@@ -8,6 +8,7 @@ from sklearn.mixture import GaussianMixture
 
 from clustered import STATISTICS, WORLDS, World, coverage, false_rejections, sampling_of
 from phonbench.evaluate import gaussian, outliers, planning, posterior
+from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.figures import FIGURES, Figures
 from phonbench.evaluate.intervals import Sampling, binomial_limits
 from phonbench.evaluate.mixture import fit_mixture
@@ -105,6 +106,21 @@ def test_noise_in_the_reference_makes_rho_negative_and_the_correction_undoes_it(
         reference, errors = truth + noise, slope * truth + error - noise
         assert np.corrcoef(reference, errors)[0, 1] < rho - 0.3
         assert gaussian.corrected_correlation(reference, errors, 50**2) == pytest.approx(rho, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", ["judge", "pooled"])
+def test_two_judges_give_the_noise_that_rho_is_corrected_for(kind):
+    truth, first, second, error = np.random.default_rng(0).normal(0, [[100], [50], [50], [40]], (4, 10_000))
+
+    def table(reference, other):
+        return paired(pl.DataFrame({"reference": truth + reference, "other": truth + other, "measure": "f2_hz"}))
+
+    others = {"automatic": table(first if kind == "judge" else (first + second) / 2, error)}
+    result = Comparison(
+        "ann", others, judges={("ann", "bo"): table(first, second)}, provenance={"reference kind": kind}
+    )
+    assert result.figures("f2_hz").rho.high < -0.15
+    assert result.figures("f2_hz").rho_corrected == pytest.approx(0, abs=0.04)
 
 
 def mixed(count, wide_mean):

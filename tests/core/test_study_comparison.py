@@ -54,6 +54,19 @@ def test_a_folder_gives_its_error_table(tmp_path):
     assert set(comparison(tmp_path).comparison.figures("f2_hz").groups) == {"consonant", "context", "offset_ms"}
 
 
+def test_a_mark_at_a_bands_edge_has_that_edges_cumulative_probability(tmp_path):
+    study = marked_study(tmp_path)
+    pairs = comparison(tmp_path).pairs().filter(measure="f2_hz")
+    put(
+        study,
+        "bo",
+        [replace(m, frequency_hz=low_hz) for m, low_hz in zip(f2_of(study), pairs["band_low"], strict=True)],
+    )
+    assert comparison("bo", study=tmp_path).pairs().filter(between_judges=False)[
+        "cumulative_p"
+    ].median() == pytest.approx(0.05, abs=0.02)
+
+
 def test_the_headline_keeps_to_first_blind_marks_and_says_what_it_left_out(tmp_path):
     study = marked_study(tmp_path)
     before, marks = errors(tmp_path)["f2_hz"], f2_of(study)
@@ -208,12 +221,14 @@ def test_pairs_that_followed_edits_equal_those_made_afresh(tmp_path, sides_named
     assert study.autosave.flush()
 
 
-def test_a_recording_that_cannot_be_read_is_named_and_the_rest_are_compared(tmp_path):
+@pytest.mark.parametrize("spoiled", ["a.wav", "phonbench/judges/ann/*a.wav.json*"])
+def test_a_file_that_cannot_be_read_is_named_and_the_rest_are_compared(tmp_path, spoiled):
     marked_study(tmp_path, ("a.wav", "b.wav"))
-    (tmp_path / "b.wav").write_bytes(b"RIFF")
-    with pytest.warns(phonbench.InputWarning, match=r"b\.wav"):
+    for path in tmp_path.glob(spoiled):
+        path.write_bytes(b"RIFF")
+    with pytest.warns(phonbench.InputWarning, match=r"a\.wav"):
         result = comparison(tmp_path).comparison
-    assert (result.figures("f1_hz").n, result.provenance["recordings left out"]) == (18, "b.wav")
+    assert (result.figures("f1_hz").n, result.provenance["recordings left out"]) == (18, "a.wav")
 
 
 def test_recalibrated_bands_are_the_ones_that_the_study_then_exports(tmp_path):

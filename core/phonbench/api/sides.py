@@ -1,5 +1,6 @@
 """Which side of a comparison a name stands for, and the pairs of two sides that hold no marks."""
 
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +18,7 @@ from phonbench.errors import InputError
 from phonbench.evaluate.measures import FORMANTS, family_of
 from phonbench.evaluate.pairing import Side, measures_in, pair_tables
 from phonbench.formats.files import read_bytes
-from phonbench.study.marks import Subject, first_sitting
+from phonbench.study.marks import Mark, Subject, first_sitting
 from phonbench.study.offered import offered_methods
 from phonbench.study.pooling import ADJUDICATED, POOLED, Pool
 from phonbench.study.results import Choices
@@ -30,9 +31,17 @@ SUBJECTS: tuple[Subject, ...] = ("formants", "pulses", "landmarks")
 AnySide = JudgeSide | MethodSide | TableSide
 
 
+def _some_marks(study: Study, judge: str) -> list[Mark]:
+    for recording in study.recordings:
+        with suppress(InputError):  # a damaged file is named when its recording is paired
+            if marks := study.marks(recording).get(judge):
+                return marks
+    return []
+
+
 def judges_with_marks(study: Study) -> list[str]:
     """A judge who has only looked has a folder too."""
-    return [judge for judge in study.judges() if any(judge in study.marks(name) for name in study.recordings)]
+    return [judge for judge in study.judges() if _some_marks(study, judge)]
 
 
 def usual_reference(study: Study) -> str:
@@ -45,7 +54,7 @@ def usual_reference(study: Study) -> str:
 
 
 def is_person(study: Study, judge: str) -> bool:
-    marks = next(filter(None, (study.marks(name).get(judge) for name in study.recordings)), [])
+    marks = _some_marks(study, judge)
     return judge != ADJUDICATED and any(mark.origin not in ("imported", "synthetic") for mark in marks)
 
 

@@ -48,7 +48,7 @@ class Pairer:
         self._points: dict[tuple[str, int], Pair] = {}
 
     def pairs(self, marks: Mapping[str, Sequence[Mark]], tokens: Iterable[Token] = ()) -> list[Pair]:
-        pairs, by_id = [], {token.id: token for token in tokens}
+        pairs, by_id = list[Pair](), {token.id: token for token in tokens}
         locates = self.proposals.landmark_method == methods.LANDMARKS[methods.DEFAULT]
         for judge, own in marks.items():
             # A formant's pair depends on nothing but its own mark, so it is made once.
