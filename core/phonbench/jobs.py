@@ -2,6 +2,8 @@
 
 import math
 import os
+import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 from phonbench.records import Span
 
 BLOCK_S = 30.0
+IMPORT_RETRIES_S = (0.05, 0.5)
 Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -33,13 +36,27 @@ def in_order(tasks: Iterable[Callable[[], Result]], threads: int = CORES, *, wai
     try:
         with one_thread_per_task():
             for task in tasks:
-                running.append(pool.submit(task))
+                running.append(pool.submit(despite_import_races, task))
                 if len(running) > 2 * threads:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
     finally:
         pool.shutdown(wait, cancel_futures=True)
+
+
+def despite_import_races(task: Callable[[], Result]) -> Result:
+    """Slow modules are imported on first use, and Python now and then fails an import that two threads make at once."""
+    for pause_s in IMPORT_RETRIES_S:
+        try:
+            return task()
+        except Exception as error:
+            places = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+            importing = any(code.co_name == "<module>" or "<frozen importlib" in code.co_filename for code in places)
+            if not importing and "partially initialized module" not in str(error):
+                raise
+        time.sleep(pause_s)
+    return task()
 
 
 @cache

@@ -1,4 +1,7 @@
 import os
+import sys
+from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -112,3 +115,14 @@ def test_every_method_copes_with_a_last_block_of_a_few_samples(tmp_path, monkeyp
         times_s = getattr(phonbench, subject)(tmp_path, method=method).collect()["time_s"].to_numpy()
         assert ((times_s >= 0) & (times_s < samples / 44100)).all()
         assert subject != "formants" or len(times_s) == np.ceil(samples / 220.5)
+
+
+def test_a_task_is_tried_again_if_it_lost_a_race_to_import_and_for_no_other_cause(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "racing.py").write_text("import sys\nif sys.path.pop() == 'lose':\n    raise KeyError('scipy')")
+    monkeypatch.setattr("sys.path", [*sys.path, "win", "lose"])
+    assert [module.__name__ for module in jobs.in_order([partial(import_module, "racing")])] == ["racing"]
+    calls = []
+    with pytest.raises(KeyError):
+        list(jobs.in_order([lambda: calls.append(1) or {}["scipy"]]))
+    assert calls == [1]

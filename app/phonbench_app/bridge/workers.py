@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from phonbench.errors import InputError
-from phonbench.jobs import CORES, one_thread_per_task
+from phonbench.jobs import CORES, despite_import_races, one_thread_per_task
 
 ANALYSES_AT_ONCE = max(CORES, 2)
 
@@ -95,7 +95,7 @@ class Workers(QObject):
                 if self._closed or job is None:
                     return
             try:
-                answer = job.work()
+                answer = despite_import_races(job.work)
             except Exception as error:
                 answer = error
             with self._wake:
