@@ -26,7 +26,7 @@ from phonbench.classify.validation import Validation
 from phonbench.cli import main
 from phonbench.formats.phones import place_of
 from phonbench.records import Token
-from support import audio_of
+from support import audio_of, not_speech
 from syllables import said
 
 METHODS = ["round-robin", "context-lda", "formant-hmm"]
@@ -195,3 +195,21 @@ def test_a_tokens_evidence_points_at_what_differs_and_ends_at_the_classifiers_od
     assert evidence.rows[WHOLE_MODEL][-1] == pytest.approx(np.log(first / second), abs=1e-3)
     assert evidence.rows[TOTAL] == pytest.approx(sum(evidence.rows[name] for name in COMPONENTS))
     assert evidence_for(model, cases[-1], label=0).rival == "labial"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_odd_sounds_and_the_ends_of_a_recording_give_probabilities_or_a_reason(method):
+    model = train_model(examples((0, 1, 2)), method)
+    for audio in not_speech().values():
+        times_s = [0.0, audio.duration_s * 0.999]
+        tokens = [Token(str(time_s), "stop_release", time_s) for time_s in times_s]
+        marks = [{"landmark_s": time_s, "f1_15ms_hz": 500} for time_s in times_s]
+        for answer in answers(model, examples_from(audio, tokens, [method], marks)):
+            assert answer.missing or answer.probabilities.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_identical_tokens_train_a_model_that_says_unknown(method):
+    one = examples((0,))[0]
+    same = [replace(one, token=replace(one.token, consonant=consonant)) for consonant in "bbbddd"]
+    assert answers(train_model(same, method), [one])[0].place == "unknown"

@@ -32,11 +32,11 @@ class Classifiers(QWidget):
         self._session, self._heard = session, list["Heard"]()
         self.methods, self.tokens, self.evidence = MethodTable(), SheetTable(), PartsView(session)
         self.open = QPushButton("Open this token in Transcribe")
+        self.methods.table.horizontalHeader().setStretchLastSection(False)
         self.tokens.horizontalHeader().setStretchLastSection(True)
         self.tokens.itemSelectionChanged.connect(self._show_evidence)
         self.tokens.itemActivated.connect(self._open)
         self.open.clicked.connect(self._open)
-        self.methods.table.setFixedHeight(self.methods.table.height_for(4))
         layout, below, left = QVBoxLayout(self), QHBoxLayout(), QVBoxLayout()
         left.addWidget(self.tokens)
         left.addWidget(self.open, 0, Qt.AlignmentFlag.AlignLeft)
@@ -55,6 +55,7 @@ class Classifiers(QWidget):
             self.methods.show_message(ranking)
         else:
             self.methods.show_rows(ranking.rows)
+            self.methods.table.setFixedHeight(self.methods.table.height_for(len(ranking.rows)))
             self.methods.note.setText(f"{self.methods.note.text()} {ranking.note}")
         self.tokens.show_sheet(heard_sheet(self._heard))
         for widget in (self.tokens, self.evidence, self.open):

@@ -69,9 +69,12 @@ def _matrix(title: str, confusion: Floats, trial: Trial, *, is_counted: bool = T
 def _basis(experiment: Experiment) -> str:
     trial, origins = experiment.trial, experiment.origins
     kind = title_of(experiment.examples[0].token.kind or "")
+    held_out = f"with whole {experiment.hold_out}s held out"
+    if experiment.hold_out == "token":
+        held_out = "with single tokens held out (too few speakers or recordings have each place)"
     said = [
         f"{counted(len(trial.places), kind)}. Round-robin discriminants are trained on the manual values "
-        f"({experiment.judge}), with whole {experiment.hold_out}s held out, and then given each token's manual and "
+        f"({experiment.judge}), {held_out}, and then given each token's manual and "
         f"automatic ({experiment.formant_method}) values. Rows are in percent. Accuracy weights the places equally, "
         "and has a 95% interval."
     ]
