@@ -33,10 +33,9 @@ def settle(window, also=lambda: True):
 
 
 def transcribe(window, _home):
-    window.session.open(writable_demo())
-    settle(window)
+    window.switch_to("Transcribe")
     window.session.set_layer("judges", False)
-    for _ in range(4):
+    for _ in range(2):
         window.menus.actions["Accept and go on"].trigger()
         settle(window)
     window.session.work.accept()
@@ -83,9 +82,10 @@ def record(window, home):
 
 
 def compare(window, _home):
-    window.session.set_blind(False)
-    window.session.set_judge("synthetic truth")
     window.switch_to("Compare")
+    comparing = window.workspace("Compare").comparing
+    comparing.choose(measure="f2_hz")
+    settle(window, lambda: comparing.settled)
 
 
 if __name__ == "__main__":
@@ -97,7 +97,9 @@ if __name__ == "__main__":
         (window := Window()).show()
         theme.apply("dark" if "dark" in sys.argv[2:] else "light")
         window.session.set_judge("me")
-        for scene in (transcribe, blind, compare, record):
+        window.session.open(writable_demo())
+        settle(window)
+        for scene in (compare, transcribe, blind, record):
             scene(window, Path(home))
             settle(window)
             window.statusBar().clearMessage()

@@ -97,6 +97,8 @@ class Window(QMainWindow):
         session.recording_opened.connect(self._show_recording)
         session.changed.connect(self._show_position)
         session.edited.connect(self._guard_blindness)
+        session.edited.connect(self._note_comparing)
+        self.transcribe.tables.currentChanged.connect(self._note_comparing)
         self.queue.doubts_wanted.connect(partial(studies.rank_tokens, self))
         self.transcribe.tier.label_wanted.connect(partial(labelling.write_label, self))
         self.setWindowTitle("Phonbench")
@@ -133,7 +135,8 @@ class Window(QMainWindow):
 
     def _note_comparing(self) -> None:
         """Whoever has seen how their marks differ from others can no longer revise them blind."""
-        if self.session.study and WORKSPACES[self.tabs.currentIndex()] == "Compare":
+        errors_show = self.transcribe.statistics.isVisible() and not self.session.blind
+        if self.session.study and (errors_show or WORKSPACES[self.tabs.currentIndex()] == "Compare"):
             self.session.study.set_desk(self.session.judge, compared_at=now())
 
     def _guard_blindness(self) -> None:

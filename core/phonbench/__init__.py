@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from phonbench.api.classifying import validate as validate
     from phonbench.api.cluster import cluster as cluster
     from phonbench.api.comparing import compare as compare
+    from phonbench.api.comparing import comparison as comparison
     from phonbench.api.converting import convert as convert
     from phonbench.api.drawing import figure as figure
     from phonbench.api.exporting import export as export
     from phonbench.api.final_table import final_table as final_table
     from phonbench.api.importing import import_results as import_results
     from phonbench.api.measuring import measure as measure
+    from phonbench.api.tracker import fit_tracker as fit_tracker
     from phonbench.api.tracking import formants as formants
     from phonbench.api.tracking import landmarks as landmarks
     from phonbench.api.tracking import pulses as pulses
@@ -34,13 +36,14 @@ _NAMES = {
     "api.batch": "Monitor",
     "api.classifying": "classify_tokens train validate",
     "api.cluster": "cluster",
-    "api.comparing": "compare",
+    "api.comparing": "compare comparison",
     "api.converting": "convert",
     "api.drawing": "figure",
     "api.exporting": "export",
     "api.final_table": "final_table",
     "api.importing": "import_results",
     "api.measuring": "measure",
+    "api.tracker": "fit_tracker",
     "api.tracking": "formants landmarks pulses",
     "errors": "Cancelled InputError InputWarning",
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import phonbench
+from marked import marked_study
 from phonbench.analysis.measures import catalogue
 from support import saved
 
@@ -15,10 +16,12 @@ def examples_in(page):
 
 
 def test_the_python_page_runs(tmp_path, monkeypatch):
-    saved(tmp_path / "speech/a.wav")
+    marked_study(tmp_path / "speech")
     monkeypatch.chdir(tmp_path)
     exec(examples_in("docs/python.md"), names := {})
-    assert (len(names["doubtful"]), "f2_15ms_hz" in names["errors"]["measure"]) == (20, True)
+    assert (len(names["doubtful"]), "f2_15ms_hz" in names["differences"]["measure"]) == (20, True)
+    assert names["errors"].filter(measure="f2_hz")["mae"][0] < 60
+    assert len(names["table"]) == len(names["places"]) > 0
 
 
 def test_a_measure_can_be_added_as_described(tmp_path, monkeypatch):
