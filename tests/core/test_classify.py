@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
 from sklearn.covariance import OAS
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from phonbench import InputError
@@ -99,7 +100,9 @@ def test_gacv_tracks_the_hinge_loss_with_each_token_left_out():
     margins = signs * whole.decision_function(points)
     left_out = np.array([signs[i] * fitted(np.arange(60) != i).decision_function(points[[i]])[0] for i in range(60)])
     loss, seen_loss = np.maximum(1 - left_out, 0).mean(), np.maximum(1 - margins, 0).mean()
-    assert abs(svm.gacv(margins, multipliers, np.ones(60)) - loss) < 0.6 * (loss - seen_loss)
+    assert abs(svm.gacv(margins, multipliers, rbf_kernel(points, gamma=2), np.ones(60)) - loss) < 0.6 * (
+        loss - seen_loss
+    )
 
 
 @given(st.integers(1, 200), st.floats(0, 1))

@@ -29,12 +29,14 @@ class Machine(msgspec.Struct):
         return np.asarray(kernel @ self.weights + self.offset)
 
 
-def gacv(margins: Floats, multipliers: Floats, weights: Floats) -> float:
-    """An estimate of the hinge loss with each token left out in turn (eq. 5.30–5.33), for a kernel with K(x, x) = 1.
+def gacv(margins: Floats, multipliers: Floats, kernel: Floats, weights: Floats) -> float:
+    """An estimate of the hinge loss with each token left out in turn (eq. 5.30–5.33).
 
-    A margin is g·f(x), and a multiplier is the thesis's α / (2nλ).
+    A margin is g·f(x), and a multiplier is the thesis's α / (2nλ). K(x, x) is taken about the mean, which
+    changes no fit, since the offset absorbs a constant. Otherwise every wide kernel would be charged for that constant.
     """
-    return float(np.average(np.maximum(1 - margins, 0) + multipliers * np.where(margins < -1, 2, 1), weights=weights))
+    own_pulls = multipliers * (kernel.diagonal() - 2 * kernel.mean(axis=1) + kernel.mean())
+    return float(np.average(np.maximum(1 - margins, 0) + own_pulls * np.where(margins < -1, 2, 1), weights=weights))
 
 
 def _best_machine(training: Training, classes: tuple[int, int]) -> Machine:
@@ -50,7 +52,7 @@ def _best_machine(training: Training, classes: tuple[int, int]) -> Machine:
             weights, offset, multipliers = fitted.dual_coef_[0], float(fitted.intercept_[0]), np.zeros(len(points))
             multipliers[fitted.support_] = np.abs(weights)
             margins = signs * (kernel[:, fitted.support_] @ weights + offset)
-            score = gacv(margins, multipliers, np.where(signs < 0, 1 / len(first), 1 / len(second)))
+            score = gacv(margins, multipliers, kernel, np.where(signs < 0, 1 / len(first), 1 / len(second)))
             scored.append((score, Machine(classes, points[fitted.support_], weights, offset, variance)))
     return min(scored, key=lambda pair: pair[0])[1]
 
