@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from phonbench.analysis.formants.phoneme import NOT_FITTED, Known, is_release, release_time_s
+from phonbench.analysis.formants.phoneme import NOT_FITTED, Known, found_releases, is_release
 from phonbench.analysis.formants.transcribed import REACH_MS, Estimator, Point, Transcribed
 from phonbench.analysis.methods import Method
 from phonbench.cache import digest_of
@@ -43,7 +43,7 @@ def transcribed(study: Study, recording: str, marks: Sequence[Mark]) -> Iterator
     for token in filter(is_release, study.tokens(recording)):
         release_s = anchor_of(token, filled.get(token.id, {}))
         if release_s is None and between(points, Span(token.time_s or 0, token.time_s or 0).widened(0.2)):
-            release_s = release_time_s(audio, token)
+            release_s = next((time_s for time_s, _ in found_releases(audio, (token,))), None)
         if release_s is None:
             continue
         own = [m for m in between(points, Span(release_s, release_s + REACH_MS / 1000)) if m.token in (None, token.id)]

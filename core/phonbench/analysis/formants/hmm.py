@@ -64,8 +64,9 @@ def gauss_markov(
     """
     mean_before, sd_before = before or (mean, sd)
     expected = mean + rho * sd / sd_before * (values[:, None] - mean_before)
-    density = np.exp(-0.5 * (values - expected) ** 2 / (sd**2 * (1 - rho**2))) * np.gradient(values) + UNLIKELY
-    return np.asarray(density / density.sum(axis=1, keepdims=True), np.float32)
+    distances = np.subtract(values, expected, dtype=np.float32) / np.float32(sd * np.sqrt(2 * (1 - rho**2)))
+    density = np.exp(-np.minimum(distances**2, 40)) * np.gradient(values).astype(np.float32) + np.float32(UNLIKELY)
+    return np.asarray(density / density.sum(axis=1, keepdims=True))
 
 
 @compiled

@@ -5,6 +5,7 @@ For 60 ms after each labelled release the chains follow that consonant's model, 
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE
 from phonbench.analysis.formants.track import FormantTrack
 from phonbench.analysis.formants.transcribed import REACH_MS, Estimator, Parameters
 from phonbench.analysis.measures.located import STRAY_S, Missing, Surroundings, locate, search_span
+from phonbench.analysis.measures.rows import stretches
 from phonbench.audio import Recording
 from phonbench.errors import InputError
 from phonbench.formats.labels import read_phone_tiers
@@ -60,14 +62,19 @@ def _releases(known: Known, rate_hz: int) -> list[Token]:
     return stored + [token for tier in tiers for token in tokens_from_phones(tier, "", RELEASES) if is_new(token)]
 
 
-@lru_cache(maxsize=512)
-def release_time_s(audio: Recording, token: Token) -> float | None:
-    """As `measure` finds it."""
-    try:
-        span = search_span(token, audio)
-        return locate(token, span, Surroundings(audio, span, methods.FORMANTS[methods.DEFAULT]), ()).landmark_s
-    except Missing:
-        return None
+@lru_cache(maxsize=6)  # while a pin is dragged, only the chains need to run again
+def found_releases(audio: Recording, tokens: tuple[Token, ...]) -> tuple[tuple[float, Token], ...]:
+    """Those that can be found, in time order, each with its time as `measure` finds it."""
+    spans, found = {}, []
+    for index, token in enumerate(tokens):
+        with suppress(Missing):
+            spans[index] = search_span(token, audio)
+    for stretch, members in stretches(spans):
+        around = Surroundings(audio, stretch, methods.FORMANTS[methods.DEFAULT])
+        for index in members:
+            with suppress(Missing):
+                found.append((locate(tokens[index], spans[index], around, ()).landmark_s, tokens[index]))
+    return tuple(sorted(found, key=lambda release: release[0]))
 
 
 @lru_cache(maxsize=512)
@@ -114,10 +121,5 @@ def track(audio: Recording, span: Span, *, known: Known | str = NOT_FITTED, pins
     if isinstance(known, str):
         raise InputError(known)
     near = span.widened(ConvexityModel.memory_s + 2 * PIN_REACH_S + STRAY_S)
-    tokens = [
-        token
-        for token in _releases(known, audio.rate_hz)
-        if token.time_s is None or near.start_s <= token.time_s <= near.end_s
-    ]
-    found = [(time_s, token) for token in tokens if (time_s := release_time_s(audio, token)) is not None]
-    return track_with(PhonemeModel(known, tuple(sorted(found, key=lambda release: release[0]))), audio, span, pins)
+    tokens = tuple(t for t in _releases(known, audio.rate_hz) if t.time_s is None or near[0] <= t.time_s <= near[1])
+    return track_with(PhonemeModel(known, found_releases(audio, tokens)), audio, span, pins)
