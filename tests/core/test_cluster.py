@@ -14,6 +14,7 @@ from distributed import Client
 import phonbench
 from phonbench.api import cluster
 from phonbench.cli import main
+from phonbench.study.demo import REFERENCE_JUDGE, writable_demo
 from support import saved, spoken
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -81,6 +82,13 @@ def test_the_command_gives_the_same_table_and_names_a_bad_file(running, tmp_path
     assert (
         (there.exit_code, there.stderr) == (here.exit_code, here.stderr) == (1, "gone.wav: No such file or directory\n")
     )
+    assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
+
+
+@pytest.mark.parametrize("words", [["classify"], ["table", "--judge", REFERENCE_JUDGE]], ids=lambda words: words[0])
+def test_a_studys_commands_give_the_same_tables(running, tmp_path, words):
+    for name, more in (("here.csv", []), ("there.csv", ["--scheduler", running[0]])):
+        assert run(*words, str(writable_demo()), "-o", name, *more).exit_code == 0
     assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
 
 
