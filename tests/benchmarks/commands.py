@@ -79,8 +79,8 @@ JOBS = [
         lambda monitor: classifying.classify_tokens("tokens.csv").write("t.csv", monitor),
     ),
     Job(
-        "validate tokens.csv --method boundary",
-        lambda monitor: classifying.validate("tokens.csv", methods=["boundary"], monitor=monitor),
+        "validate tokens.csv --method round-robin",
+        lambda monitor: classifying.validate("tokens.csv", methods=["round-robin"], monitor=monitor),
         needs_many_tokens=True,
     ),
     Job(
