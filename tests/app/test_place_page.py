@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from driver import LEFT, PLAIN
+from phonbench.api.place_question import PlaceQuestion
 from phonbench.report.parts import Dots
 from phonbench_app.panels.place import PlacePage
 from phonbench_app.views.chart import ChartView
@@ -17,7 +18,7 @@ def shown(user, qtbot):
     qtbot.addWidget(page)
     page.resize(1100, 700)
     page.show()
-    page.show_for(user.session.study, "ann", user.session.choices, None)
+    page.show_for(PlaceQuestion(user.session.study, "ann", user.session.choices))
     user.settle()
     return page
 
@@ -35,12 +36,17 @@ def test_a_dot_and_a_listed_token_each_open_their_token(launch, qtbot, tmp_path)
     user.settle()
     assert len(tab.methods.rows) >= 3
     tab.tokens.selectRow(20)
-    evidence, description = tab.evidence.views[0].table.sheet, tab.tokens.item(20, 0).text()
+    evidence, description = tab.evidence.views[0].table.sheet, tab.tokens.item(20, 2).text()
     assert evidence.note.startswith(description)
     QTest.keyClick(tab.tokens, Qt.Key.Key_Return)
     user.settle()
     assert f"{user.editor.recording} at" in description
     assert user.session.work.token.time_s == pytest.approx(float(description.split()[-2]), abs=0.01)
+
+    page.hide()
+    page.show()
+    page.show_for(PlaceQuestion(user.session.study, "ann", user.session.choices))
+    assert (tab.tokens.currentRow(), tab.tokens.isVisible()) == (20, True)  # it is not worked out again
 
     page.kind.setCurrentIndex(1)
     user.settle()

@@ -262,7 +262,7 @@ def test_a_review_takes_whole_tokens_in_order_of_doubt():
 
 def test_too_few_values_or_no_variance_give_a_reason():
     one, constant = figures_of([1.0], [3.0]), figures_of(np.arange(30) / 10, np.arange(30) / 10 + 0.7)
-    assert (one.mean, one.sd, one.reasons["sd"]) == ((2, None, None), None, "needs 2 pairs, and has 1")
+    assert (one.mean, one.sd, one.reasons["sd"]) == ((2, None, None), None, "too few pairs (1, where it takes 2)")
     assert (constant.sd.value, constant.r_q, constant.rho, constant.mixture) == (0, None, None, None)
     assert set(constant.reasons.values()) == {"the errors are all the same"}
 

@@ -83,8 +83,8 @@ def test_the_headline_keeps_to_first_blind_marks_and_says_what_it_left_out(tmp_p
     for words in (
         "First blind",
         "1 revised, 1 withdrawn",
-        "1 accepted (not blind)",
-        "1 cannot be measured",
+        "1 accepted mark (not blind)",
+        "1 marked unmeasurable",
         "No audit sample",
     ):
         assert words in after["basis"]

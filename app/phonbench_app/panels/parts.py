@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -98,7 +98,17 @@ class _SheetView(QWidget):
         self._note.setText(sheet.note)
         self._note.setVisible(bool(sheet.note))
         self.table.show_sheet(sheet)
-        self.table.setFixedHeight(self.table.height_for(len(sheet.rows) + 1))  # a row's room for a scroll bar
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """The frame hugs the table, with room for a scroll bar only if it needs one."""
+        table = self.table
+        table.setMaximumWidth(width := table.horizontalHeader().length() + 2 * table.frameWidth())
+        bar = table.horizontalScrollBar().sizeHint().height() if width > self.width() else 0
+        table.setFixedHeight(table.height_for(len(table.sheet.rows)) + bar)
 
 
 class PartsView(QScrollArea):

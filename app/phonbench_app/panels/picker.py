@@ -15,7 +15,7 @@ class Picker(QPushButton):
     def __init__(self, when_none: str, title_of: Callable[[str], str] = str) -> None:
         super().__init__(when_none)
         self._when_none, self._title_of = when_none, title_of
-        self._offered: Sequence[str] = ()
+        self.offered: Sequence[str] = ()
         self.chosen: tuple[str, ...] = ()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setStyleSheet("text-align: left; padding: 3px 5px")
@@ -29,16 +29,16 @@ class Picker(QPushButton):
         self.list.itemClicked.connect(self._toggle)
         space = QShortcut(Qt.Key.Key_Space, self.list, lambda: self._toggle(self.list.currentItem()))
         space.setContext(Qt.ShortcutContext.WidgetShortcut)
-        self.picked.connect(lambda chosen: self.offer(self._offered, chosen))
+        self.picked.connect(lambda chosen: self.offer(self.offered, chosen))
 
     def offer(self, values: Sequence[str], chosen: Sequence[str]) -> None:
-        self._offered, self.chosen = values, tuple(chosen)
+        self.offered, self.chosen = values, tuple(chosen)
         text = ", ".join(map(self._title_of, chosen)) or self._when_none
         self.setText((text if len(text) <= LONGEST_TEXT else f"{len(chosen)} chosen").replace("&", "&&"))
 
     def _fill(self) -> None:
         self.list.clear()
-        for value in self._offered:
+        for value in self.offered:
             item = QListWidgetItem(self._title_of(value), self.list)
             item.setData(Qt.ItemDataRole.UserRole, value)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)

@@ -2,25 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QTabWidget, QVBoxLayout, QWidget
 
+from phonbench.api.batch import Monitor
+from phonbench.api.place_question import PlaceQuestion
 from phonbench.classify.methods import ALL_KINDS
 from phonbench.errors import Cancelled, InputError
+from phonbench.records import TokenKind
 from phonbench.report.parts import Part
 from phonbench.study.marks import title_of
-from phonbench.study.results import Choices
-from phonbench.study.study import Study
 from phonbench_app.bridge.session import Session
 from phonbench_app.bridge.workers import Job, Urgency
 from phonbench_app.panels.method_table import MethodTable
 from phonbench_app.panels.parts import PartsView, SheetTable
 
 if TYPE_CHECKING:
-    from phonbench.api.batch import Monitor
-    from phonbench.records import TokenKind
     from phonbench.report.place_ranking import Heard, Ranking
 
 
@@ -40,8 +40,8 @@ class Classifiers(QWidget):
         layout, below, left = QVBoxLayout(self), QHBoxLayout(), QVBoxLayout()
         left.addWidget(self.tokens)
         left.addWidget(self.open, 0, Qt.AlignmentFlag.AlignLeft)
-        below.addLayout(left, 2)
-        below.addWidget(self.evidence, 3)
+        below.addLayout(left, 1)
+        below.addWidget(self.evidence, 1)
         layout.setSpacing(10)
         layout.addWidget(self.methods)
         layout.addLayout(below, 100)
@@ -76,29 +76,40 @@ class Classifiers(QWidget):
             self._session.open_token(heard.example.recording, heard.example.landmark_s or 0.0, heard.example.token.id)
 
 
-def _error_parts(
-    study: Study, judge: str, choices: Choices, kept: frozenset[str] | None, kind: "TokenKind", monitor: "Monitor"
-) -> list[Part]:
+def _error_parts(question: PlaceQuestion, kind: TokenKind, monitor: Monitor) -> list[Part]:
     from phonbench.api.place import error_experiment
     from phonbench.report.place import error_parts
 
-    return error_parts(error_experiment(study, judge, kind, choices, kept, monitor))
+    return error_parts(error_experiment(question, kind, monitor))
 
 
-def _ranking(study: Study, judge: str, kept: frozenset[str] | None, kind: "TokenKind", monitor: "Monitor") -> "Ranking":
+def _ranking(question: PlaceQuestion, kind: TokenKind, monitor: Monitor) -> "Ranking":
     from phonbench.api.place_ranking import classifier_ranking
 
-    return classifier_ranking(study, judge, kind, kept, monitor)
+    return classifier_ranking(question, kind, monitor)
+
+
+class _Tab(NamedTuple):
+    busy: str
+    compute: Callable[[PlaceQuestion, TokenKind, Monitor], Any]
+    show: Callable[[Any], None]  # the answer, or a sentence in its place
 
 
 class PlacePage(QTabWidget):
-    """Only the tab in view is worked out, and work that is no longer wanted stops."""
+    """Only the tab in view is worked out, and it stays as it is until the question changes."""
+
+    _progressed = Signal(object, float)
 
     def __init__(self, session: Session) -> None:
         super().__init__(documentMode=True)
         self._session, self.errors, self.classifiers = session, PartsView(session), Classifiers(session)
-        self._asked: tuple[Study, str, Choices, frozenset[str] | None] | None = None
-        self._ticket: object = None
+        self._tabs = (
+            _Tab("Measuring the marked tokens…", _error_parts, self._show_errors),
+            _Tab("Cross-validating the classifiers…", _ranking, self.classifiers.show_ranking),
+        )
+        self._question: PlaceQuestion | None = None
+        self._answered: dict[_Tab, object] = {}  # what each tab shows the answer to
+        self._wanted: tuple[_Tab, PlaceQuestion, TokenKind] | None = None
         self.kind = QComboBox()
         for kind in ALL_KINDS:
             self.kind.addItem(f"{title_of(kind).capitalize()}s", kind)
@@ -107,40 +118,46 @@ class PlacePage(QTabWidget):
         self.addTab(self.classifiers, "Classifiers and evidence")
         self.currentChanged.connect(self._work_out)
         self.kind.currentIndexChanged.connect(self._work_out)
+        self._progressed.connect(self._show_progress)
 
-    def show_for(self, study: Study, judge: str, choices: Choices, kept: frozenset[str] | None) -> None:
-        self._asked = study, judge, choices, kept
+    def show_for(self, question: PlaceQuestion) -> None:
+        self._question = question
         self._work_out()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._wanted = None  # or Transcribe's own work would wait behind it
+
     def _work_out(self) -> None:
-        if self._asked is None:
+        if self._question is None:
             return
-        (study, judge, _, kept), kind = self._asked, self.kind.currentData()
-        if self.currentWidget() is self.errors:
-            self._show_errors("Measuring the marked tokens…")
-            self._start(partial(_error_parts, *self._asked, kind), self._show_errors)
-        else:
-            self.classifiers.show_ranking("Cross-validating the classifiers…")
-            self._start(partial(_ranking, study, judge, kept, kind), self.classifiers.show_ranking)
+        tab = self._tabs[self.currentIndex()]
+        if (wanted := (tab, self._question, self.kind.currentData())) == self._wanted:
+            return
+        self._wanted = wanted
+        if self._answered.get(tab) == wanted:
+            return
+        self._answered.pop(tab, None)
+        tab.show(tab.busy)
+        monitor = Monitor(partial(self._progressed.emit, wanted), lambda _: None, lambda: self._wanted is not wanted)
+
+        def work() -> object:
+            try:
+                return tab.compute(*wanted[1:], monitor)
+            except (InputError, Cancelled) as reason:
+                return str(reason)
+
+        def done(answer: object) -> None:
+            if self._wanted is wanted:
+                self._answered[tab] = wanted
+                tab.show(answer)
+                for failure in monitor.failures[:1]:
+                    self._session.message.emit(failure)
+
+        self._session.workers.want(self, [Job(object(), work, done, Urgency.SOON)])
+
+    def _show_progress(self, wanted: object, share: float) -> None:
+        if self._wanted and self._wanted == wanted and (tab := self._wanted[0]) not in self._answered:
+            tab.show(f"{tab.busy} {share:.0%}")
 
     def _show_errors(self, parts: list[Part] | str) -> None:
         self.errors.show_parts([parts] if isinstance(parts, str) else parts)
-
-    def _start(self, compute: Callable[["Monitor"], Any], show: Callable[[Any], None]) -> None:
-        def work() -> tuple[Any, list[str]]:
-            from phonbench.api.batch import Monitor
-
-            monitor = Monitor(notice=lambda _: None, cancelled=lambda: self._ticket is not ticket)
-            try:
-                return compute(monitor), monitor.failures
-            except (InputError, Cancelled) as reason:
-                return str(reason), monitor.failures
-
-        def done(outcome: tuple[Any, list[str]]) -> None:
-            if self._ticket is ticket:
-                show(outcome[0])
-                for failure in outcome[1][:1]:
-                    self._session.message.emit(failure)
-
-        self._ticket = ticket = object()
-        self._session.workers.want(self, [Job(ticket, work, done, Urgency.SOON)])

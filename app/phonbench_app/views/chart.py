@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from phonbench.report.parts import FAINT, INK, Band, Chart, Dots, Line, Spot
+from phonbench.report.parts import FAINT, INK, PALE, Band, Chart, Dots, Line, Spot
 from phonbench_app.views import theme
 from phonbench_app.views.plot import AXIS_WIDTH, Canvas, Plot
 
@@ -44,9 +44,11 @@ class ChartView(Plot):
         for layer in self.chart.layers:
             colour = colours.get(layer.colour, layer.colour)
             if isinstance(layer, Band):
-                canvas.between(layer.xs, layer.lows, layer.highs, theme.translucent(colour, 0.4))
+                canvas.between(layer.xs, layer.lows, layer.highs, theme.translucent(colour, PALE))
             elif isinstance(layer, Line):
-                canvas.curve(layer.xs, layer.ys, colour, dashed=layer.dashed)
+                canvas.curve(
+                    layer.xs, layer.ys, theme.translucent(colour, PALE if layer.pale else 1), dashed=layer.dashed
+                )
             else:
                 _draw_dots(canvas, layer, colour)
         named, rect = [layer for layer in self.chart.layers if layer.label], canvas.rect

@@ -3,8 +3,18 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from phonbench.report.topics import TOPICS
 from phonbench.report.wording import recalibration_told
@@ -12,13 +22,13 @@ from phonbench.study import recalibration
 from phonbench_app.bridge.comparing import Comparing, Fits, Points
 from phonbench_app.errands import statistics
 from phonbench_app.panels.compare_form import CompareForm
-from phonbench_app.panels.parts import PartsView, SheetTable, paragraph
+from phonbench_app.panels.parts import CHART_PX, PartsView, SheetTable, paragraph
 from phonbench_app.panels.place import PlacePage
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
-FORM_PX, MOST_ROWS = 250, 5
+FORM_PX, PLOTS_PX, FEWEST_ROWS = 250, 2 * CHART_PX + 80, 5.5
 PLACE = "Place"
 
 
@@ -37,7 +47,10 @@ class Compare(QWidget):
             self.tabs.addTab(name)
             self._stack.addWidget(page)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
-        self._results = QWidget(visible=False)
+        self._results, self._split = QWidget(visible=False), QSplitter(Qt.Orientation.Vertical)
+        self._split.setChildrenCollapsible(False)
+        self._dragged = False
+        self._split.splitterMoved.connect(lambda *_: setattr(self, "_dragged", True))
         self.notice = paragraph()
         self.buttons = {
             title: QPushButton(title) for title in ("Recalibrate the bands", "Use the original bands", "Save a report…")
@@ -64,8 +77,16 @@ class Compare(QWidget):
         left.setContentsMargins(4, 0, 0, 6)
         results.setContentsMargins(0, 0, 0, 0)
         results.setSpacing(4)
-        for widget, stretch in ((self.tabs, 0), (self.measures, 0), (self.basis, 0), (self._stack, 1)):
-            results.addWidget(widget, stretch)
+        self._split.addWidget(self.measures)
+        self._split.addWidget(page := QWidget())
+        self._split.setStretchFactor(1, 1)
+        below = QVBoxLayout(page)
+        below.setContentsMargins(0, 0, 0, 0)
+        below.setSpacing(4)
+        below.addWidget(self.basis)
+        below.addWidget(self._stack, 1)
+        results.addWidget(self.tabs)
+        results.addWidget(self._split, 1)
         self.notice.setMargin(40)
         right.addWidget(self.progress)
         right.addWidget(self.notice)
@@ -84,6 +105,16 @@ class Compare(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.comparing.show(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        """Until its edge is dragged, the table takes the room that two rows of plots leave."""
+        self.measures.setMaximumHeight(self.measures.height_for(len(self.measures.sheet.rows)))
+        if not self._dragged:
+            height = max(self.height() - PLOTS_PX, self.measures.height_for(FEWEST_ROWS))
+            self._split.setSizes([height, self.height() - height])
 
     def _choose_measure(self, row: int) -> None:
         if (points := self.comparing.points) and 0 <= row < len(measures := points.comparison.measures()):
@@ -110,12 +141,12 @@ class Compare(QWidget):
     def _show_points(self, points: Points) -> None:
         if points.parts:
             self.pages[self.comparing.setup.topic].show_first(points.parts)
-        question = points.comparer.place_question(points.comparison)
-        self.tabs.setTabEnabled(len(self.pages), question is not None)
-        if question and self._stack.currentWidget() is self.place:
-            self.place.show_for(*question)
+        on_place = self._stack.currentWidget() is self.place
+        self.tabs.setTabEnabled(len(self.pages), points.comparer.has_place_question)
+        if on_place and (question := points.comparer.place_question(points.comparison)):
+            self.place.show_for(question)
         for widget in (self.measures, self.basis):
-            widget.setVisible(self._stack.currentWidget() is not self.place)
+            widget.setVisible(not on_place)
         self._show_results(True)
 
     def _show_fits(self, fits: Fits) -> None:
@@ -125,7 +156,7 @@ class Compare(QWidget):
         self.measures.show_sheet(fits.measures)
         self.measures.setCurrentCell(points.comparison.measures().index(points.measure), 0)
         self.measures.blockSignals(False)
-        self.measures.setFixedHeight(self.measures.height_for(min(len(fits.measures.rows), MOST_ROWS + 0.5)))
+        self._fit_table()
         self.basis.setText(fits.basis)
         method, kept = points.comparer.formant_method, None
         with self._session.explaining():

@@ -13,11 +13,12 @@ import polars as pl
 
 from phonbench.api.batch import Monitor
 from phonbench.api.comparison_files import program
+from phonbench.api.place_question import PlaceQuestion, kept_by, set_aside_by
 from phonbench.api.sides import AnySide, described, is_person, side_named, unmarked_pairs
 from phonbench.errors import Cancelled, InputError
 from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.measures import FORMANTS
-from phonbench.evaluate.paired import swapped, trust_of, wanted
+from phonbench.evaluate.paired import swapped, trust_of
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
 from phonbench.report.wording import filters_of
@@ -48,12 +49,13 @@ class Comparer:
         self.reference, *sides = (side_named(study, name, choices, self._pool) for name in (reference, *others))
         self._name, *names = short_names([side.name for side in (self.reference, *sides)])
         self.others = dict(zip(names, sides, strict=True))
+        self._other = next(iter(self.others.values()))  # the one in the headline
         self._described = {self._name: described(self.reference)} | {n: described(s) for n, s in self.others.items()}
         self.inputs = tuple(Path(side.name) for side in (self.reference, *sides) if isinstance(side, TableSide))
         self._tables: dict[Key, pl.DataFrame] = {}
         self._versions: dict[str, Version] = {}
         self._failures: dict[str, str] = {}
-        self._busy = threading.Lock()
+        self._edition, self._busy = object(), threading.Lock()
 
     def _asker(self, other: AnySide) -> tuple[JudgeSide | TableSide, AnySide] | None:
         """The side that says where to look, and the one that is looked at there."""
@@ -106,6 +108,8 @@ class Comparer:
                 elif old is None:
                     assert not isinstance(self.reference, JudgeSide) and not isinstance(other, JudgeSide)
                     tables[key] = unmarked_pairs(self.study, self.reference, other, self._tolerance_s, monitor)
+            if changes or whole:
+                self._edition = object()
             self._tables, self._versions = self._tables | tables, versions
 
     def _table_of(self, rows: list[Row], other: AnySide | None) -> pl.DataFrame:
@@ -166,7 +170,7 @@ class Comparer:
     @property
     def formant_method(self) -> str | None:
         """The method whose bands the headline tests, if they can be recalibrated."""
-        other = next(iter(self.others.values()))
+        other = self._other
         tested = isinstance(other, MethodSide) and "formants" in other.subjects and self._asker(other)
         return other.choices.formants if tested and isinstance(other, MethodSide) else None
 
@@ -190,13 +194,18 @@ class Comparer:
         judges = {key: table for key, table in tables.items() if isinstance(key, tuple)}
         return Comparison(self._name, {name: tables[name] for name in self.others}, settings, judges, provenance)
 
-    def place_question(self, comparison: Comparison) -> tuple[Study, str, Choices, frozenset[str] | None] | None:
-        """For the classifiers of place: the judge, the methods, and the tokens that pass the filters."""
-        other = next(iter(self.others.values()))
+    @property
+    def has_place_question(self) -> bool:
+        return isinstance(self.reference, JudgeSide) and isinstance(self._other, MethodSide)
+
+    def place_question(self, comparison: Comparison) -> PlaceQuestion | None:
+        """There is one only if a method is compared with marks."""
+        other, settings = self._other, comparison.settings
         if not (isinstance(self.reference, JudgeSide) and isinstance(other, MethodSide)):
             return None
-        passed = comparison.others[comparison.other].filter(wanted(comparison.settings))["id"].drop_nulls()
-        return self.study, self.reference.name, other.choices, frozenset(passed) if comparison.settings.where else None
+        kept = kept_by(settings.where, {name: version.tokens for name, version in self._versions.items()})
+        marks = set_aside_by(comparison), settings.marks == "latest"
+        return PlaceQuestion(self.study, self.reference.name, other.choices, kept, *marks, self._edition)
 
     def recalibrate(self, comparison: Comparison) -> recalibration.Recalibration:
         """Fit the bands to the reference's blind marks, and store them with the study."""

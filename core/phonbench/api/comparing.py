@@ -48,7 +48,7 @@ class Compared:
         ):
             from phonbench.api.place_ranking import place_section
 
-            more = [section] if (section := place_section(*asked, monitor or Monitor())) else []
+            more = [section] if (section := place_section(asked, monitor or Monitor())) else []
         write_comparison(self.comparison, Path(path), long=long, more=more, inputs=self.inputs)
 
     def write_pairs(self, path: Path | str) -> None:

@@ -14,6 +14,7 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.methods import Method
 from phonbench.api.batch import Batch, Monitor, Task
 from phonbench.api.examples import TOKENS_A_TASK, origin_of
+from phonbench.api.place_question import PlaceQuestion
 from phonbench.audio import Recording
 from phonbench.cache import sound_digest
 from phonbench.classify.cases import folds_of
@@ -25,13 +26,11 @@ from phonbench.classify.trial import Trial
 from phonbench.errors import InputError
 from phonbench.formats.phones import PLACES, place_of
 from phonbench.records import Integers, Token, TokenKind
-from phonbench.report.place import Experiment
-from phonbench.study.marks import Mark
+from phonbench.report.place import Experiment, set_aside_told
+from phonbench.study.marks import Mark, title_of
 from phonbench.study.offered import method_for
 from phonbench.study.pooling import Pool, marks_of
-from phonbench.study.results import Choices
 from phonbench.study.slots import by_token
-from phonbench.study.study import Study
 
 THESIS_OFFSETS_MS = (20, 50)
 FEWEST_OF_A_PLACE = 4
@@ -69,13 +68,15 @@ class _Marked(NamedTuple):
     origins: list[str]
 
 
-def _marked(recording: str, tokens: Iterable[Token], marks: Sequence[Mark], names: Sequence[str]) -> Iterator[_Marked]:
-    """The tokens that have any of the named measures. Of a revised mark, the first blind value counts."""
+def _marked(
+    recording: str, tokens: Iterable[Token], marks: Sequence[Mark], names: Sequence[str], *, latest: bool
+) -> Iterator[_Marked]:
+    """The tokens that have any of the named measures."""
     filled = by_token(marks)
     for token in tokens:
-        first = {slot: mark.first_blind or mark for slot, mark in filled.get(token.id, {}).items()}
+        slots = {slot: mark if latest else mark.first_blind or mark for slot, mark in filled.get(token.id, {}).items()}
         own = {
-            name: first[slot] for name in names if (slot := slot_for(name, list(first), 0)) and first[slot].measurable
+            name: slots[slot] for name in names if (slot := slot_for(name, list(slots), 0)) and slots[slot].measurable
         }
         if own:
             example = Example(replace(token, speaker=token.speaker or origin_of(recording)[0]), {}, None, recording)
@@ -90,14 +91,15 @@ def _offsets_ms(protocol: Protocol) -> list[int]:
 
 
 def _both_sides(
-    study: Study, judge: str, choices: Choices, is_wanted: Callable[[Token], bool], monitor: Monitor
+    question: PlaceQuestion, is_wanted: Callable[[Token], bool], monitor: Monitor
 ) -> tuple[list[_Marked], pl.DataFrame]:
     """A judge's values, and the program's in a table whose column `number` says which token each row is for."""
+    study, judge, choices = question[:3]
     offsets_ms, pool, marked = _offsets_ms(study.protocol), Pool(study), list[_Marked]()
 
     def tasks_of(recording: str) -> list[Task]:
         wanted, marks = filter(is_wanted, study.tokens(recording)), marks_of(study, recording, judge, pool)
-        if not (own := list(_marked(recording, wanted, marks, measure_names(offsets_ms)))):
+        if not (own := list(_marked(recording, wanted, marks, measure_names(offsets_ms), latest=question.latest))):
             return []
         audio, method = study.open_audio(recording), method_for(study, recording, "formants", choices.formants)
         method, tasks = method.with_lpc(choices.lpc if method.takes_lpc else None), []
@@ -119,22 +121,25 @@ def _both_sides(
     return marked, Batch(schema, plan).collect(monitor).drop_nulls("landmark_s")
 
 
-def error_experiment(
-    study: Study, judge: str, kind: TokenKind, choices: Choices, kept: frozenset[str] | None, monitor: Monitor
-) -> Experiment:
-    """Hasegawa-Johnson 1996, §5.1, on the labelled tokens that a judge has measured, or on those of them `kept`."""
+def error_experiment(question: PlaceQuestion, kind: TokenKind, monitor: Monitor) -> Experiment:
+    """Hasegawa-Johnson 1996, §5.1, on the labelled tokens that a judge has measured."""
+    set_aside = set[str]()
 
     def is_wanted(token: Token) -> bool:
-        return token.kind == kind and bool(place_of(token.consonant)) and (kept is None or token.id in kept)
+        if token.kind != kind or not place_of(token.consonant) or not question.keeps(token):
+            return False
+        if token.id in question.set_aside:
+            set_aside.add(token.id)
+        return token.id not in set_aside
 
-    marked, table = _both_sides(study, judge, choices, is_wanted, monitor)
+    marked, table = _both_sides(question, is_wanted, monitor)
     places = np.array([marked[number].example.place for number in table["number"]], int)
     counts = np.bincount(places, minlength=len(PLACES))
     if (counts >= FEWEST_OF_A_PLACE).sum() < 2:
         has = ", ".join(f"{count} {place}" for place, count in zip(PLACES, counts, strict=True))
         raise InputError(
-            f"This needs {FEWEST_OF_A_PLACE} or more labelled tokens of each of two places, with formant or burst "
-            f"values marked in Transcribe. There are {has}."
+            f"This needs {FEWEST_OF_A_PLACE} or more labelled {title_of(kind)}s of each of two places, with formant or "
+            f"burst values marked in Transcribe. There are {has}. {set_aside_told(len(set_aside))}".strip()
         )
     enough = counts[places] >= FEWEST_OF_A_PLACE
     table, places = table.filter(enough), places[enough]
@@ -146,4 +151,5 @@ def error_experiment(
     folds, hold_out = _folds(examples, places)
     trial = Trial.of(names, places, manual, table.select(names).to_numpy(), folds)
     origins = Counter(origin for one in used for origin in one.origins)
-    return Experiment(trial, examples, hold_out, judge, choices.formants, origins, len(marked) - len(used))
+    sides = question.judge, question.choices.formants
+    return Experiment(trial, examples, hold_out, *sides, origins, len(marked) - len(used), len(set_aside))

@@ -8,6 +8,7 @@ import numpy as np
 from phonbench.api.batch import Monitor
 from phonbench.api.examples import Listed, MarksFrom, described, find_sources
 from phonbench.api.place import error_experiment
+from phonbench.api.place_question import PlaceQuestion
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import natural_hold_out
 from phonbench.classify.methods import ALL_KINDS, BUILT_IN
@@ -20,7 +21,6 @@ from phonbench.report.parts import Part, Section
 from phonbench.report.place import error_parts
 from phonbench.report.place_ranking import Heard, Ranking, ranking_parts
 from phonbench.study.marks import title_of
-from phonbench.study.results import Choices
 from phonbench.study.study import Study
 
 STOCHASTIC = "formant-hmm"
@@ -40,44 +40,47 @@ def _heard(study: Study, examples: list[Example]) -> list[Heard]:
     return sorted(heard, key=lambda one: one.answer.probabilities[one.example.place])
 
 
-def classifier_ranking(
-    study: Study, judge: str, kind: TokenKind, kept: frozenset[str] | None, monitor: Monitor
-) -> Ranking:
+def classifier_ranking(question: PlaceQuestion, kind: TokenKind, monitor: Monitor) -> Ranking:
     """From automatic measures, and from the judge's where there are any. A large study is sampled."""
 
-    def step(done: float) -> None:
-        if monitor.cancelled():
-            raise Cancelled
+    study, judge = question.study, question.judge
+
+    def stage(first: float, last: float) -> Monitor:
+        def step(done: float) -> None:
+            if monitor.cancelled():
+                raise Cancelled
+            monitor.progress(first + done * (last - first))
+
+        return replace(monitor, progress=step)
 
     if not study.autosave.flush():
         raise InputError(f"Some tokens are not saved yet: {study.autosave.problem}")
     sources = list(find_sources(study.opened, [kind], monitor, labelled=True, marks="corrected", judge=judge))
     listed = [one for source in sources for one in source.listed if place_of(one.token.consonant)]
-    numbers = [one.number for one in listed if kept is None or one.token.id in kept]
+    numbers = [one.number for one in listed if question.keeps(one.token)]
     if not numbers:
         raise InputError(f"No {title_of(kind)} is labelled with a labial, alveolar or velar consonant.")
     chosen = set(np.random.default_rng(0).permutation(numbers)[:MOST_TOKENS].tolist())
 
-    def examples(marks: MarksFrom) -> list[Example]:
+    def examples(marks: MarksFrom, monitor: Monitor) -> list[Example]:
         def is_used(one: Listed) -> bool:
             return one.number in chosen and (marks == "automatic" or "landmark_s" in one.marks)
 
         used = [replace(source, listed=list(filter(is_used, source.listed))) for source in sources]
         return described([source for source in used if source.listed], COMPARED, [kind], marks, monitor)
 
-    rows = method_table(automatic := examples("automatic"), examples("manual"), COMPARED, step=step)
+    automatic, manual = examples("automatic", stage(0, 0.3)), examples("manual", stage(0.3, 0.5))
+    rows = method_table(automatic, manual, COMPARED, step=stage(0.5, 0.95).progress)
     return Ranking(rows, _heard(study, automatic) if len(automatic) > 1 else [], len(numbers) - len(chosen))
 
 
-def place_section(
-    study: Study, judge: str, choices: Choices, kept: frozenset[str] | None, monitor: Monitor
-) -> Section | None:
+def place_section(question: PlaceQuestion, monitor: Monitor) -> Section | None:
     """For a report: each kind of token of which the judge has measured enough."""
     parts: list[Part] = []
     for kind in ALL_KINDS:
         try:
-            experiment = error_experiment(study, judge, kind, choices, kept, monitor)
+            experiment = error_experiment(question, kind, monitor)
         except InputError:
             continue
-        parts += [*error_parts(experiment), *ranking_parts(classifier_ranking(study, judge, kind, kept, monitor))]
+        parts += [*error_parts(experiment), *ranking_parts(classifier_ranking(question, kind, monitor))]
     return Section("Place of articulation", parts) if parts else None

@@ -12,6 +12,7 @@ from phonbench.evaluate.pairing import Side, is_measured, pair_tables
 from phonbench.formats.tables import read_table
 
 TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+MOST_FOLDERS = 30
 
 
 def read_side(path: Path, notice: Callable[[str], object] = lambda message: None) -> Side:
@@ -32,8 +33,18 @@ def _full_paths(folder: Path, names: Iterable[str]) -> dict[str, str]:
     return {name: unicodedata.normalize("NFC", path) for name, path in paths.items()}
 
 
+def _endings(*sides: dict[str, str]) -> list[dict[str, str]]:
+    """File names, with as few folders as tell each side's recordings apart."""
+    depth, counts = 0, [len(set(paths.values())) for paths in sides]
+    while True:
+        depth += 1
+        ends = [{name: str(Path(*Path(path).parts[-depth:])) for name, path in paths.items()} for paths in sides]
+        if [len(set(each.values())) for each in ends] == counts or depth == MOST_FOLDERS:
+            return ends
+
+
 def named_as(side: Side, folder: Path, known: Iterable[str], known_folder: Path) -> Side:
-    """With each recording under its known name: by its path or, if no paths agree, by a file name that is unique."""
+    """With each recording under its known name: by its path or, if no paths agree, by how its path ends."""
     if "file" not in side.table.columns:
         return side
     ours, theirs = (
@@ -41,9 +52,7 @@ def named_as(side: Side, folder: Path, known: Iterable[str], known_folder: Path)
         _full_paths(folder, side.table["file"].drop_nulls().unique()),
     )
     if not set(ours.values()) & set(theirs.values()):
-        bare = [{name: Path(path).name for name, path in paths.items()} for paths in (ours, theirs)]
-        if all(len(set(a.values())) == len(set(b.values())) for a, b in zip(bare, (ours, theirs), strict=True)):
-            ours, theirs = bare
+        ours, theirs = _endings(ours, theirs)
     name_of = {path: name for name, path in ours.items()}
     names = {name: name_of.get(path, path) for name, path in theirs.items()}
     return side._replace(table=side.table.with_columns(pl.col("file").replace(names)))

@@ -9,7 +9,7 @@ import polars as pl
 
 from phonbench.evaluate.figures import Figures
 from phonbench.evaluate.measures import FORMANTS
-from phonbench.evaluate.paired import as_text, selected, trust_of
+from phonbench.evaluate.paired import MANUAL, as_text, selected, trust_of
 from phonbench.evaluate.settings import FILTERS, SETTLED, CompareSettings
 
 
@@ -43,7 +43,7 @@ class Comparison:
     def columns(self, other: str | None = None) -> list[str]:
         """The columns of two tables that were pooled into one measure, such as f2_15ms_hz. Each is a measure too."""
         pooled = self.tables[other or self.other].filter(
-            pl.col("origin").is_null(), pl.col("slot") != pl.col("measure")
+            pl.col("origin").fill_null(MANUAL) == MANUAL, pl.col("slot") != pl.col("measure")
         )
         return pooled["slot"].unique(maintain_order=True).to_list()
 

@@ -125,7 +125,7 @@ class Figures:
 
     @figure
     def extremes(self) -> tuple[float, float]:
-        need(self.n, 1, "pair")
+        need(self.n, 1)
         return float(self.errors.min()), float(self.errors.max())
 
     @figure
@@ -159,7 +159,7 @@ class Figures:
 
     @figure
     def outlier_rate(self) -> Estimate:
-        need(self.n, 1, "pair")
+        need(self.n, 1)
         return self.sampling.share(self.is_outlier)
 
     @figure

@@ -17,7 +17,7 @@ def _variance(count: Any, mean: Any, mean_square: Any) -> Any:
 
 def bias(errors: Floats, sampling: Sampling) -> Estimate:
     """With every value on its own, these are Student's limits, as in the thesis."""
-    need(len(errors), 1, "pair")
+    need(len(errors), 1)
     return sampling.jackknife(lambda _, mean: mean, errors)
 
 
@@ -39,7 +39,7 @@ def _in_ratio(estimate: Estimate) -> Estimate:
 
 
 def mean_absolute(errors: Floats, sampling: Sampling) -> Estimate:
-    need(len(errors), 1, "pair")
+    need(len(errors), 1)
     if not errors.any():
         return Estimate(0.0)
     return _in_ratio(sampling.jackknife(lambda _, mean: mean, np.abs(errors), tailed=True))

@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 def need(count: int, least: int, things: str = "pairs") -> None:
     if count < least:
-        raise NoNumber(f"needs {least} {things}, and has {count}")
+        raise NoNumber(f"too few {things} ({count}, where it takes {least})")
 
 
 def need_spread(values: Floats, things: str = "errors") -> None:

@@ -46,6 +46,8 @@ def offset_ms_of(slot: str) -> float | None:
 
 
 def name_of(measure: str) -> str:
+    if match := _PLACED.fullmatch(measure):
+        return f"{match[1].upper()} at {match[2]}{' ms' if match[3] == 'ms' else '%'}"
     words = re.sub(r"_(hz|db|ms|s)$", "", measure).replace("_", " ")
     return re.sub(r"^(f\d|vot)\b", lambda match: match[0].upper(), words)
 

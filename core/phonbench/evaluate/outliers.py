@@ -31,7 +31,7 @@ def curve_sizes(usual_threshold: float) -> Floats:
 
 
 def exceedance(sizes: Floats, at: Floats, sampling: Sampling) -> list[Exceedance]:
-    need(len(sizes), 1, "pair")
+    need(len(sizes), 1)
     shares = [sampling.share(sizes > size) for size in at]
     for index in range(1, len(shares)):  # the true curve cannot rise, so neither need its upper limit
         if (before := shares[index - 1].high) and (high := shares[index].high):

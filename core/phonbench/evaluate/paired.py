@@ -22,6 +22,7 @@ PAIRED = pl.Schema(
 )
 INDEPENDENT_ORIGINS = ("blind", "synthetic")
 FILTERED, UNMEASURABLE, UNAUDITED = "filtered out", "cannot be measured", "outside the audit sample"
+MANUAL, FILLED_IN = "manual", "filled in by the program"  # all that a study's final table tells of a value's origin
 RUN_GAP_S, LONGEST_RUN_S = 0.15, 1.0
 
 
@@ -72,7 +73,8 @@ def selected(table: pl.DataFrame, settings: CompareSettings) -> pl.DataFrame:
             usable &= pl.col("origin").is_in(list(settings.where["origin"]))
         best = rank.filter(usable).min().over("measure")
         left_out = reason.when(rank // 2 > best // 2).then("origin").when(rank > best).then(pl.lit(UNAUDITED))
-    return table.with_columns(left_out=pl.when(~wanted(settings)).then(pl.lit(FILTERED)).otherwise(left_out))
+    first = pl.when(~wanted(settings)).then(pl.lit(FILTERED)).when(pl.col("origin") == FILLED_IN).then("origin")
+    return table.with_columns(left_out=first.otherwise(left_out))
 
 
 def wanted(settings: CompareSettings) -> pl.Expr:

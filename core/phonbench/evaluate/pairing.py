@@ -11,7 +11,7 @@ import polars as pl
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import match_events, tolerance_of, track_positions, values_at
 from phonbench.evaluate.measures import family_of, offset_ms_of
-from phonbench.evaluate.paired import LABELS, paired
+from phonbench.evaluate.paired import FILLED_IN, LABELS, MANUAL, UNMEASURABLE, paired
 from phonbench.formats.tables import has_unit
 from phonbench.records import Integers
 
@@ -40,7 +40,7 @@ def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) 
     both, names = f"{reference.name} and {other.name}", {*reference.table.columns, *other.table.columns}
     shared = [name for name in reference.table.columns if name in other.table.columns]
     ours, theirs = measures_in(reference.table), measures_in(other.table)
-    measures = [name for name in ours if name in theirs]
+    measures = [name for name in ours if name in theirs and not _is_all_automatic(reference.table, name)]
     if measures and "id" in shared:
         return _token_pairs(reference, other, measures, [name for name in ("id", "offset_ms") if name in shared])
     if measures and "time_s" in shared:
@@ -52,6 +52,17 @@ def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) 
     if "time_s" in shared and (landmarks or pulses):
         return _event_pairs(reference, other, [name for name in ("file", "kind") if name in shared], tolerance_s)
     raise InputError(f"{both} have no measure in common. To compare a judge's marks, name the judge and the study.")
+
+
+def _is_all_automatic(table: pl.DataFrame, measure: str) -> bool:
+    """A column of a study's final table that no judge has a part in."""
+    return f"{measure}_source" in table.columns and not table.select(_origin_of(measure) == MANUAL).to_series().any()
+
+
+def _origin_of(measure: str) -> pl.Expr:
+    source = pl.col(f"{measure}_source").cast(pl.String)
+    is_judged = source.str.starts_with(MANUAL) | (source == UNMEASURABLE)
+    return pl.when(is_judged).then(pl.lit(MANUAL)).when(source == "automatic").then(pl.lit(FILLED_IN))
 
 
 def _in_ms(side: Side) -> Side:
@@ -118,7 +129,7 @@ def _token_pairs(reference: Side, other: Side, measures: list[str], keys: list[s
             measure=pl.lit(family_of(slot) if pooled else slot), slot=pl.lit(slot), reference=ours[slot]
         )
         if f"{slot}_source" in ours.columns:  # a study's final table, whose gaps the program itself has filled
-            part = part.with_columns(origin=pl.when(ours[f"{slot}_source"] == "automatic").then(pl.lit("automatic")))
+            part = part.with_columns(ours.select(origin=_origin_of(slot)))
         offset_ms = offset_ms_of(slot)
         parts.append(paired(part if offset_ms is None else part.with_columns(offset_ms=offset_ms)))
     return pl.concat(parts)

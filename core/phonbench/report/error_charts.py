@@ -96,7 +96,7 @@ def against(figures: Figures, reference: str, other: str) -> Chart:
     return Chart(title, x_label, y_label, [Line(np.array(span), np.array(span), FAINT), *layers], span, span)
 
 
-def bland_altman(figures: Figures) -> Chart:
+def bland_altman(figures: Figures, difference: str = "error") -> Chart:
     title, measure, scale = "Bland-Altman", figures.measure, unit_of(figures.measure).scale
     if figures.mean is None:
         return Chart(title, instead=NO_PAIRS)
@@ -107,17 +107,19 @@ def bland_altman(figures: Figures) -> Chart:
     for limit in filter(None, (figures.lower_agreement, figures.upper_agreement)):
         layers.append(across(span, scale * limit.value, FAINT, dashed=True))
     x_label = "time (s)" if is_instant(measure) else with_unit("mean of the two", measure)
-    return Chart(title, x_label, with_unit("error", measure), layers, span, range_of(*(layer.ys for layer in layers)))
+    return Chart(
+        title, x_label, with_unit(difference, measure), layers, span, range_of(*(layer.ys for layer in layers))
+    )
 
 
-def quantiles(figures: Figures) -> Chart:
+def quantiles(figures: Figures, difference: str = "error") -> Chart:
     if figures.r_q is None:
         return Chart("Q-Q", instead=figures.reasons["r_q"])
     order, normal = np.argsort(figures.errors), normal_quantiles(figures.n)
     errors, span = unit_of(figures.measure).scale * figures.errors[order], range_of(normal)
     line = Line(np.array(span), errors.mean() + errors.std(ddof=1) * np.array(span), FAINT)
     dots = Dots(normal, errors, colour_of(figures.measure), spots=Spots(figures.pairs[order]))
-    title, y_label = f"Q-Q (r = {figures.r_q:.3f})", with_unit("error", figures.measure)
+    title, y_label = f"Q-Q (r = {figures.r_q:.3f})", with_unit(difference, figures.measure)
     return Chart(title, "Gaussian quantile", y_label, [line, dots], span, range_of(errors))
 
 
@@ -161,7 +163,8 @@ def exceedance(sides: Mapping[str, Figures], judges: Mapping[str, Figures]) -> C
         if len(sides) == 1 and name in sides:
             colour = colour_of(first.measure)
             layers += [] if np.isnan(lows).any() else [Band(sizes, _log(lows, floor), _log(highs, floor), colour)]
-            layers += [Line(sizes, _log(limit, floor - 1), FAINT, dashed=True) for limit in exact]
+            named = zip(exact, ("thesis's limits", ""), strict=True)
+            layers += [Line(sizes, _log(limit, floor - 1), FAINT, label, dashed=True) for limit, label in named]
             colour = INK
         label = short(name) if len(curves) > 1 else ""
         layers.append(Line(sizes, _log(shares, floor - 1), colour, label, dashed=name in judges))

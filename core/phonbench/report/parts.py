@@ -12,6 +12,7 @@ from phonbench.records import Floats
 # A colour is a hex code, or one of these two, which follow the theme.
 INK, FAINT = "ink", "faint"
 SERIES_COLOURS = ("#2B8CCB", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", FAINT)  # after Okabe and Ito
+PALE = 0.4  # opacity
 Range = tuple[float, float]
 _FORMULA = re.compile(r"^(?![-+][\d.]+$)(?=[=+\-@].)")
 
@@ -45,6 +46,7 @@ class Line:
     colour: str = INK
     label: str = ""
     dashed: bool = False
+    pale: bool = False  # for the many that must not hide the dots
 
 
 @dataclass(frozen=True)

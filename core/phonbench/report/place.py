@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ from phonbench.report.parts import (
     range_of,
     strokes,
 )
-from phonbench.report.wording import NOTHING, amount, counted, number
+from phonbench.report.wording import amount, counted, number
 from phonbench.study.marks import title_of
 
 FEW_OF_A_PLACE, MOST_JOINED = 20, 150
@@ -44,6 +45,7 @@ class Experiment(NamedTuple):
     formant_method: str
     origins: Counter[str]  # of the judge's values
     left_out: int
+    set_aside: int  # tokens whose marks the headline leaves out
 
 
 def spot_of(example: Example) -> Spot:
@@ -66,6 +68,13 @@ def _matrix(title: str, confusion: Floats, trial: Trial, *, is_counted: bool = T
     )
 
 
+def set_aside_told(count: int) -> str:
+    told = (
+        f"Left out, as from the error statistics, for their marks' origin or by the audit: {counted(count, 'token')}."
+    )
+    return told if count else ""
+
+
 def _basis(experiment: Experiment) -> str:
     trial, origins = experiment.trial, experiment.origins
     kind = title_of(experiment.examples[0].token.kind or "")
@@ -86,6 +95,8 @@ def _basis(experiment: Experiment) -> str:
         said.append("The manual values are synthetic truth.")
     if experiment.left_out:
         said.append(f"Left out, for want of an automatic landmark or of others of their place: {experiment.left_out}.")
+    if experiment.set_aside:
+        said.append(set_aside_told(experiment.set_aside))
     if np.bincount(trial.places)[trial.present].min() < FEW_OF_A_PLACE:
         said.append(f"With fewer than {FEW_OF_A_PLACE} tokens of a place, all of this is rough.")
     return " ".join(said)
@@ -101,7 +112,7 @@ def _plane(experiment: Experiment) -> Chart:
     manual, automatic, names = trial.scores(trial.manual), trial.scores(trial.automatic), _pair_names(trial)
     layers: list[Dots | Line] = []
     if len(names) == 1:
-        title, labels = f"The {names[0]} discriminant", ["Manual (log odds)", "Automatic (log odds)"]
+        title, labels = f"The {names[0]} discriminant", ["manual (log odds)", "automatic (log odds)"]
         sides = [np.hstack([manual, automatic])]
     else:
         title, labels = "The discriminant plane: ● manual, ○ automatic", [f"{name} (log odds)" for name in names]
@@ -110,7 +121,8 @@ def _plane(experiment: Experiment) -> Chart:
         if len(joined) > MOST_JOINED:
             title += ", joined where the answer changes"
         joined |= len(joined) <= MOST_JOINED
-        layers.append(strokes(manual[joined, 0], manual[joined, 1], automatic[joined, 0], automatic[joined, 1]))
+        lines = strokes(manual[joined, 0], manual[joined, 1], automatic[joined, 0], automatic[joined, 1])
+        layers.append(replace(lines, pale=True))
     x_range, y_range = (range_of(*(side[:, axis] for side in sides), [0]) for axis in (0, 1))
     layers.append(Line(np.r_[x_range, np.nan, 0, 0], np.r_[0, 0, np.nan, y_range], INK, dashed=True))
     for place in trial.present:
@@ -177,10 +189,10 @@ def _error_terms(trial: Trial) -> Iterator[Chart]:
                 layers.append(
                     Line((fine[1:] + fine[:-1]) / 2, np.diff(term.below(fine)) / np.diff(fine), colour, label)
                 )
-        outliers = NOTHING if outlier_p is None else f"{outlier_p:.0%}"
-        title = f"{name}: SD {gaussian.sds[0]:.1f}" + ("" if outlier_p is None else f", an outlier in {outliers}")
+        title = f"{name}: SD {gaussian.sds[0]:.1f}"
+        x_label = "error in log odds" + ("" if outlier_p is None else f"; {outlier_p:.0%} have a wide term")
         top = range_of(heights, *(layer.ys for layer in layers))[1]
-        yield Chart(title, "Error of the discriminant", "", [bars(edges, heights, FAINT), *layers], x_range, (0, top))
+        yield Chart(f"Error of {title}", x_label, "density", [bars(edges, heights, FAINT), *layers], x_range, (0, top))
 
 
 def error_parts(experiment: Experiment) -> list[Part]:

@@ -36,10 +36,14 @@ class Ranking(NamedTuple):
 
 def heard_sheet(heard: Sequence[Heard]) -> Sheet:
     rows = [
-        [spot_of(example).description, answer.place, number(float(answer.probabilities[example.place]), 1, 100)]
+        [
+            answer.place,
+            f"{answer.probabilities[example.place]:.0%}",
+            spot_of(example).description,
+        ]
         for example, answer, _ in heard
     ]
-    return Sheet("Tokens", ["Token", "Heard as", "% for its label"], rows, labels=2)
+    return Sheet("Tokens", ["Heard as", "For its label", "Token"], rows, labels=3)
 
 
 def evidence_sheet(heard: Heard) -> Sheet:

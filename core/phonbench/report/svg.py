@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from phonbench.report.colours import THEMES
-from phonbench.report.parts import FAINT, INK, Band, Chart, Dots, Line
+from phonbench.report.parts import FAINT, INK, PALE, Band, Chart, Dots, Line
 
 SMALL_IN, LARGE_IN = (3.6, 2.8), (7.2, 5.0)
 MOST_VECTOR_POINTS = 1500  # more than this become a picture inside the drawing, which keeps the page small
@@ -66,7 +66,15 @@ def _draw(axes: Axes, layer: Dots | Line | Band) -> None:
         axes.plot([], [], color=colour, alpha=0.35, lw=5)
     elif isinstance(layer, Line):
         style = "--" if layer.dashed else "-"
-        axes.plot(layer.xs, layer.ys, style, color=colour, lw=0.3 if many else 0.9, rasterized=many)
+        axes.plot(
+            layer.xs,
+            layer.ys,
+            style,
+            color=colour,
+            lw=0.3 if many else 0.9,
+            alpha=PALE if layer.pale else 1,
+            rasterized=many,
+        )
     else:
         face, size = "none" if layer.hollow else colour, 1.8 if many else 3.2
         edge = 0.6 if layer.hollow else 0

@@ -1,5 +1,7 @@
 """Plots of errors by group, and of tokens in the plane of F1 and F2."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -10,7 +12,7 @@ from phonbench.records import Floats
 from phonbench.report.error_charts import SECOND_COLOUR, Spots, colour_of, short
 from phonbench.report.parts import FAINT, INK, SERIES_COLOURS, Chart, Dots, Line, range_of, strokes
 
-MOST_GROUPS, MOST_CROSSES = 12, 2000
+MOST_GROUPS, MOST_BOLD, MOST_CROSSES = 12, 40, 2000
 
 
 def worst_groups(groups: list[Group], most: int) -> list[Group]:
@@ -63,16 +65,16 @@ def vowel_chart(f1: Figures, f2: Figures, reference: str, other: str) -> Chart:
         _columns(frames, "other", "other_f1", "reference", "reference_f1"),
         Spots(frames),
     )
-    lines, (colour, pale) = frames.gather_every(1 + len(frames) // MOST_CROSSES), SERIES_COLOURS[::5]
+    lines, colour = frames.gather_every(1 + len(frames) // MOST_CROSSES), SERIES_COLOURS[0]
 
     def joining(*ends: str, colour: str = FAINT, label: str = "") -> Line:
         from_x, from_y, to_x, to_y = _columns(lines, *ends)
-        return strokes(from_x, from_y, to_x, to_y, colour, label)
+        return replace(strokes(from_x, from_y, to_x, to_y, colour, label), pale=len(lines) > MOST_BOLD)
 
     layers: list[Dots | Line] = [joining("reference", "reference_f1", "other", "other_f1")]
     if frames["band_low"].count():
-        layers.append(joining("band_low", "other_f1", "band_high", "other_f1", colour=pale, label="90% bands"))
-        layers.append(joining("other", "band_low_f1", "other", "band_high_f1", colour=pale))
+        layers.append(joining("band_low", "other_f1", "band_high", "other_f1", colour=colour, label="90% bands"))
+        layers.append(joining("other", "band_low_f1", "other", "band_high_f1", colour=colour))
     layers += [
         Dots(x, y, colour, short(other), True, spots),
         Dots(marked_x, marked_y, INK, short(reference), spots=spots),

@@ -8,6 +8,7 @@ from phonbench.evaluate.measures import FORMANTS, name_of
 from phonbench.report import error_charts as charts
 from phonbench.report import error_sheets as sheets
 from phonbench.report import wording
+from phonbench.report.methods_paragraph import methods_paragraph, references_in
 from phonbench.report.parts import Chart, Part, Section, Sheet
 from phonbench.report.token_charts import by_group, vowel_chart, worst_groups
 
@@ -74,8 +75,8 @@ def judges(comparison: Comparison, measure: str) -> list[Part]:
             f"No two judges have marked the same {name_of(measure)}. Give a second one a share of the audit sample."
         ]
     (first, second), before, _ = most
-    plots = [charts.against(before, first, second), charts.bland_altman(before), charts.quantiles(before)]
-    return [sheets.judges_sheet(comparison, [measure]), *plots]
+    plots = (chart(before, "difference") for chart in (charts.bland_altman, charts.quantiles))
+    return [sheets.judges_sheet(comparison, [measure]), charts.against(before, first, second), *plots]
 
 
 def planning(comparison: Comparison, measure: str) -> list[Part]:
@@ -142,7 +143,7 @@ def _every_measure(comparison: Comparison) -> list[str]:
 
 
 def closing_sections(comparison: Comparison, libraries: str) -> list[Section]:
-    paragraph, settings = wording.methods_paragraph(comparison), comparison.settings
+    paragraph, settings = methods_paragraph(comparison), comparison.settings
     rows = {
         **comparison.provenance,
         "libraries": libraries,
@@ -152,6 +153,6 @@ def closing_sections(comparison: Comparison, libraries: str) -> list[Section]:
         "to make these figures again": "unpack data.zip, below, and run: phonbench compare pairs.csv -o report.html",
     }
     return [
-        Section("Methods", [paragraph, *wording.references_in(paragraph)]),
+        Section("Methods", [paragraph, *references_in(paragraph)]),
         Section("Settings", [Sheet("", ("Setting", "Value"), list(rows.items()), labels=2)]),
     ]
