@@ -4,6 +4,7 @@ from phonbench.audio import open_recording
 from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.formats.textgrid import Tier
 from phonbench.study.editor import Editor
+from phonbench.study.exposure import note_on_screen
 from phonbench.study.study import Study
 from phonbench.study.teamwork import adding
 from phonbench.study.token_work import TokenWork
@@ -29,7 +30,7 @@ def at_token(study, judge="ann", number=0, *, blind=True):
     editor.blind, work = blind, TokenWork(editor)
     work.go_to(study.tokens("a.wav")[number])
     if not blind:
-        editor.note_seen(editor.timeline.view)
+        note_on_screen(work, judge)
     return work
 
 

@@ -74,7 +74,7 @@ MENUS: dict[str, list[Action | None]] = {
         Action("Draw an audit sample…", "", studies.draw_sample),
         None,
         Action("Merge another copy…", "", studies.merge_copy),
-        Action("Adjudicate", "", studies.adjudicate, revealing=True),
+        Action("Adjudicate", "", studies.adjudicate),
         Action("Lock the landmarks", "", partial(studies.lock_landmarks, locked=True)),
         Action("Unlock the landmarks", "", partial(studies.lock_landmarks, locked=False)),
         None,

@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QLabel, QMenu
 
@@ -22,6 +22,15 @@ if TYPE_CHECKING:
 
 MOST_RECENT = 10
 SUBJECTS: tuple[Subject, ...] = ("formants", "pulses", "landmarks")
+
+
+class _KeepsItsKeys(QObject):
+    """In an open menu the arrows, Enter and letters find an entry. They are not the plots' shortcuts."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
 
 
 class Menus:
@@ -49,6 +58,9 @@ class Menus:
         for snap in get_args(Snap):
             action = group.addAction(_switch(snaps, snap, snap == session.snap))
             action.triggered.connect(lambda _=False, snap=snap: setattr(session, "snap", snap))
+        keeper = _KeepsItsKeys(window)
+        for widget in (window.menuBar(), *window.findChildren(QMenu)):
+            widget.installEventFilter(keeper)
         self.kinds: dict[MarkKind, QAction] = {}
         self._toolbar()
         session.edited.connect(self.refresh)

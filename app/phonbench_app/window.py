@@ -24,7 +24,8 @@ from PySide6.QtWidgets import (
 from phonbench.audio import AUDIO_SUFFIXES
 from phonbench.report.colours import THEMES
 from phonbench.study.demo import writable_demo
-from phonbench.study.editor import Editor, now
+from phonbench.study.editor import Editor
+from phonbench.study.exposure import note_compared
 from phonbench.study.marks import MarkKind
 from phonbench.study.study import Study
 from phonbench.study.teamwork import rescue
@@ -137,7 +138,7 @@ class Window(QMainWindow):
         """Whoever has seen how their marks differ from others can no longer revise them blind."""
         errors_show = self.transcribe.statistics.isVisible() and not self.session.blind
         if self.session.study and (errors_show or WORKSPACES[self.tabs.currentIndex()] == "Compare"):
-            self.session.study.set_desk(self.session.judge, compared_at=now())
+            note_compared(self.session.study, self.session.judge)
 
     def _guard_blindness(self) -> None:
         index, blind = WORKSPACES.index("Compare"), self.session.blind

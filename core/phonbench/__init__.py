@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from phonbench.api.cluster import cluster as cluster
     from phonbench.api.comparing import compare as compare
     from phonbench.api.comparing import comparison as comparison
+    from phonbench.classify.model_file import read_model as read_model
+    from phonbench.classify.model_file import write_model as write_model
     from phonbench.api.converting import convert as convert
     from phonbench.api.drawing import figure as figure
     from phonbench.api.exporting import export as export
@@ -45,6 +47,7 @@ _NAMES = {
     "api.measuring": "measure",
     "api.tracker": "fit_tracker",
     "api.tracking": "formants landmarks pulses",
+    "classify.model_file": "read_model write_model",
     "errors": "Cancelled InputError InputWarning",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

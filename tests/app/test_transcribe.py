@@ -119,7 +119,7 @@ def test_a_blind_token_by_mouse_asks_for_nothing_automatic(open_as, monkeypatch,
         False,
     )
     assert {row[3] for row in user.cells(page.marks)[1:]} == {"hidden"}
-    assert not any(user.window.menus.actions[title].isEnabled() for title in ("Save the final table…", "Adjudicate"))
+    assert not user.window.menus.actions["Save the final table…"].isEnabled()
 
 
 def test_a_whole_token_from_the_keyboard(open_as):
@@ -143,7 +143,7 @@ def test_a_whole_token_from_the_keyboard(open_as):
     user.keys(",", "Down", ".", "P", "Shift+X", "G")
     assert own(user)["landmark_s"] == pytest.approx(start_s - 0.0045, abs=1e-6)
     assert [own(user)[name] for name in ("diffuseness", "f1_5ms_hz", "f2_5ms_hz")] == [3, 410, 1590]
-    assert user.cells(user.page.token_list.tokens)[0][3] == "⚑ ✓"
+    assert user.cells(user.page.token_list.tokens)[0][3] == "⚑✓"
     user.keys("Space", "Ctrl+Z", "Ctrl+Z")
     assert (user.window.queue.row, user.session.work.slot.name) == (0, "f1_15ms_hz")
 
@@ -160,7 +160,7 @@ def test_one_key_for_a_right_token_and_one_drag_more_for_a_wrong_track(open_as, 
     qtbot.waitUntil((tmp_path / "table.csv").exists, timeout=60_000)
     with (tmp_path / "table.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert [row["f2_45ms_hz_source"] for row in rows] == ["manual"] * 7 + ["automatic"] * 5
+    assert [row["f2_45ms_hz_source"] for row in rows] == ["manual"] + ["accepted"] * 6 + ["automatic"] * 5
     assert float(rows[0]["f2_45ms_hz"]) == pytest.approx(f3_hz, abs=150)
     user.keys("Ctrl+Shift+B")
     assert "not blind" in user.page.prompt.remark.text()
@@ -276,3 +276,69 @@ def test_one_key_shows_all_the_keys(launch):
     ]
     keys = [keys.toString() for action in user.window.menus.actions.values() for keys in action.shortcuts()]
     assert len(keys) == len(set(keys))
+
+
+def test_agreeing_on_releases_leaves_the_formants_blind_but_not_the_release(open_as):
+    for judge, time_s in (("ann", RELEASE_S), ("bo", RELEASE_S + 0.005)):
+        give(at_token(open_as.study, judge), landmark_s=time_s)
+    give(at_token(open_as.study, "bo", 2), landmark_s=RELEASES_S[1], f1_5ms_hz=400)
+    user = open_as(blind=True)
+    user.window.menus.actions["Adjudicate"].trigger()
+    user.settle()
+    assert user.session.layers == {"spectrogram", "judges"}
+    user.keys("Ctrl+1")
+    user.window.queue.choose(status="all")
+    user.settle()
+    user.window.queue.go_to(user.window.queue.entries[2])  # shows what only Bo has marked
+    user.settle()
+    user.window.menus.actions["Lock the landmarks"].trigger()
+    user.session.set_judge("ann")
+    study = user.editor.study
+    assert [give(at_token(study, "ann", n), f2_5ms_hz=1500).filled["f2_5ms_hz"].origin for n in (0, 2)] == [
+        "blind",
+        "assisted",
+    ]
+    user.window.menus.actions["Unlock the landmarks"].trigger()
+    assert give(at_token(study, "bo"), landmark_s=RELEASE_S).filled["landmark_s"].origin == "assisted"
+
+
+def test_a_judge_who_is_new_to_a_study_with_blind_work_starts_blind(open_as, launch, tmp_path):
+    open_as(blind=True).keys("X", "Ctrl+Q")
+    user = launch()
+    user.session.set_judge("cy")
+    user.session.open(tmp_path)
+    user.settle()
+    assert (user.session.blind, user.editor.study.marks_file("a.wav", "cy").seen) == (True, [])
+
+
+def test_starting_with_proposals_spoils_only_the_first_token(launch, tmp_path, forms, monkeypatch, qtbot):
+    with_labels(tmp_path / "a.wav")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    forms += [typing("Ann"), typing()]
+    user = launch()
+    user.keys("Ctrl+Shift+N")
+    qtbot.waitUntil(lambda: bool(user.window.queue.entries) and not user.session.blind)
+    user.settle()
+    assert sum(span.duration_s for span in user.editor.study.marks_file("a.wav", "Ann").seen) < 0.45
+
+
+def test_a_tier_stays_in_hand_over_the_waveform_and_an_edited_one_is_hidden_when_blind(launch, tmp_path):
+    with_labels(tmp_path / "a.wav")
+    user = launch(tmp_path)
+    user.click(user.page.tier, 0.05, 0.5)
+    user.click(user.page.waveform, 0.05)
+    user.keys("Return")
+    assert (user.editor.marks, len(user.session.labels.tiers["phones"].intervals)) == ([], len(spoken().segments) + 1)
+    user.keys("Ctrl+Shift+B")
+    assert user.session.labels.tiers == {}
+
+
+def test_an_arrow_in_an_open_menu_moves_no_mark(open_as):
+    user = open_as()
+    user.keys("R")
+    marks, menu = user.editor.marks, user.window.menuBar().actions()[2].menu()
+    menu.popup(user.window.pos())
+    QTest.keyClick(menu, Qt.Key.Key_Down)
+    QTest.keyClick(menu, Qt.Key.Key_Left)
+    menu.close()
+    assert user.editor.marks == marks

@@ -27,13 +27,16 @@ def pairs_of(editor):
 def test_a_mark_is_blind_only_until_proposals_are_seen_and_the_blind_one_is_kept(editor):
     editor.put(first := editor.new_mark("f2", VOWEL_S, 1200))
     editor.blind = False
-    editor.note_seen(seen := Span(VOWEL_S, VOWEL_S))
+    editor.study.note_seen("a.wav", "ann", seen := Span(VOWEL_S, VOWEL_S))
     for frequency_hz in (1250, 1300):
         editor.put(editor.moved(editor.selected, VOWEL_S, frequency_hz))
     (mark,) = editor.marks
     assert (first.origin, mark.origin, mark.method, mark.first_blind) == ("blind", "assisted", "learned", first)
     editor.study.autosave.flush()
-    assert [Study(editor.study.folder).has_seen("a.wav", "ann", span) for span in (seen, Span(1, 2))] == [True, False]
+    assert [Study(editor.study.folder).has_seen("a.wav", "ann", span, "formants") for span in (seen, Span(1, 2))] == [
+        True,
+        False,
+    ]
 
 
 def test_a_release_makes_a_token_that_its_formants_join(editor):

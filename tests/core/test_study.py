@@ -181,7 +181,7 @@ class Editing(RuleBasedStateMachine):
     def sit_down(self, judge, blind):
         self.editor.judge, self.editor.blind = judge, blind
         if not blind:
-            self.editor.note_seen(Span(0, 1))
+            self.study.note_seen("a.wav", judge, Span(0, 1))
 
     @rule(kind=st.sampled_from([*FREE_KINDS, "stop_release", "stop_release"]), ms=st.integers(300, 400))
     def add(self, kind, ms):
@@ -220,10 +220,10 @@ class Editing(RuleBasedStateMachine):
     @rule(step=st.integers(0, 4), ms=st.integers(150, 550), selected=st.booleans())
     def label(self, step, ms, selected):
         labels, time_s = self.labels, ms / 1000
-        labels.chosen = "phones"
+        labels.chosen = next(iter(labels.tiers), None)
         self.editor.timeline.select(time_s, time_s + 0.04 * selected)
         if not labels.tiers:
-            labels.add_tier("phones", holds_points=selected)
+            labels.add_tier(f"tier {len(self.study.undoable)}", holds_points=selected)
         edge_s = labels.at(time_s).start_s
         steps = [labels.add_boundary, lambda: labels.set_text("ŋ"), labels.remove, labels.remove_tier]
         self.attempt([*steps, lambda: labels.move_boundary(edge_s, time_s)][step])

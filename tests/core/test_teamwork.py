@@ -6,16 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import phonbench
 from judging import RELEASES_S, at_token, give, study_with_tokens
 from phonbench import InputError
 from phonbench.records import Span, Token
 from phonbench.study import adjudication, token_edits
 from phonbench.study.audit import draw_audit
 from phonbench.study.documents import Desk
-from phonbench.study.dossier import joined, touching
 from phonbench.study.edits import Edit
 from phonbench.study.pooling import ADJUDICATED, Pool
 from phonbench.study.sheets import Sheets
+from phonbench.study.spans import joined, touching
 from phonbench.study.study import Study
 from phonbench.study.teamwork import Merger, locking, open_copy
 from phonbench.study.worklist import worklist
@@ -140,3 +141,12 @@ def test_seen_stretches_hold_just_what_was_seen(pieces, half):
     spans, at = [Span(start, start + length) for start, length in pieces], half / 2
     seen = joined([], spans)
     assert bool(seen[touching(seen, Span(at, at))]) == any(start <= at <= end for start, end in spans)
+
+
+def test_settling_the_release_does_not_make_the_judges_values_stale(study):
+    give(at_token(study, "ann"), landmark_s=RELEASE_S, f1_5ms_hz=400, f2_5ms_hz=1500)
+    give(give(at_token(study, "bo"), landmark_s=RELEASE_S, f2_5ms_hz=1500), landmark_s=RELEASE_S + 0.004, f1_5ms_hz=420)
+    adjudication.take_vote(at_token(study, ADJUDICATED), 2)
+    study.autosave.flush()
+    row = phonbench.final_table(study).collect().row(0, named=True)
+    assert (row["f1_5ms_hz_source"], row["f2_5ms_hz_source"]) == ("manual", "manual, before the landmark moved")

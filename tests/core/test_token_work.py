@@ -8,13 +8,14 @@ import phonbench
 from judging import RELEASES_S, at_token, give, study_with_tokens
 from phonbench import InputError
 from phonbench.analysis.measures.protocol import read_protocol
+from phonbench.api.candidates import candidates
 from phonbench.records import Span, Token
 from phonbench.study import token_edits
 from phonbench.study.editor import now
 from phonbench.study.slots import slots_of
 from phonbench.study.study import Study
 from phonbench.study.token_gestures import click, draw, set_at_cursor, type_value
-from support import spoken
+from support import saved, spoken
 
 RELEASE_S = round(float(RELEASES_S[0]), 4)
 
@@ -204,3 +205,17 @@ def test_a_missing_recordings_marks_stay_in_the_final_table(tmp_path):
         "unusable recording",
         True,
     )
+
+
+def test_pulses_must_be_in_order(study):
+    study.set_protocol(read_protocol("nasals"))
+    time_s = (work := at_token(study, number=1)).token.time_s
+    with pytest.raises(InputError, match="after the one before"):
+        give(work, landmark_s=time_s, pulse1_s=time_s - 0.02, pulse2_s=time_s - 0.02)
+
+
+def test_the_vowel_of_an_unlabelled_word_is_its_voiced_stretch(tmp_path):
+    word = spoken(phones="sil s aa s sil")
+    (study := Study(saved(tmp_path / "a.wav", word))).set_protocol(read_protocol("vowels"))
+    ((_, token),), vowel = candidates(study, ["a.wav"], "ann", phonbench.Monitor()), word.segments[2]
+    assert (token.start_s, token.end_s) == pytest.approx((vowel.start_s, vowel.end_s), abs=0.04)

@@ -9,8 +9,8 @@ from typing import TypeVar
 from phonbench.errors import InputError
 from phonbench.study.documents import FORMAT, Desk
 from phonbench.study.editor import Editor
+from phonbench.study.exposure import note_compared, opens_blind
 from phonbench.study.label_work import LabelWork
-from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.sheets import Sheets
 from phonbench.study.study import Study
 from phonbench.study.token_work import TokenWork
@@ -69,7 +69,7 @@ class Session(State):
         def work() -> tuple[Study, Opened, str]:
             study, errors = Study(path), []
             study.notice = self.tell_once
-            judge = prepare(study) if prepare else self.judge
+            judge = prepare(study) if prepare else self.person
             study.protocol  # noqa: B018 - refuses a study from a newer version before anything is shown
             wanted = recording or study.desk(judge).recording
             for name in sorted(study.recordings, key=lambda name: name != wanted):
@@ -79,17 +79,22 @@ class Session(State):
                     errors.append(error)
                     continue
                 for error_passed in errors[:1]:
-                    self.problem.emit(f"{error_passed}\n\nOpening {name} instead.")
+                    self.tell_once(f"{error_passed}\n\nOpening {name} instead.")
                 return study, entry, judge
             raise errors[0]
 
         def show(outcome: tuple[Study, Opened, str]) -> None:
-            self.study, entry, self.judge = outcome
-            self.settings.setValue("judge", self.judge) if prepare else None
-            self.shelf, self.sheets, self._told = Shelf(), Sheets(self.study), set()
+            self.study, entry, judge = outcome
+            self._seat(judge)
+            self.shelf, self.sheets = Shelf(), Sheets(self.study)
             self.study.listeners.append(lambda _recording: self.refresh())
-            self.blind = (desk := self.study.desk(self.judge)).blind
+            self.blind, desk = opens_blind(self.study, judge, self.blind), copy(self.study.desk(judge))
+            self.study.set_desk(judge, blind=self.blind)
             self._show(entry, time_s, None if recording else desk.token, opening=True)
+            if self.blind and not desk.blind:
+                self.message.emit(
+                    f"The judge {judge} is new to this study, so it opens blind. Choose a judge at the left."
+                )
             self.workers.want(
                 "missing", [Job((self.study, "missing"), self.study.missing, self._name_lost, Urgency.IDLE)]
             )
@@ -101,6 +106,7 @@ class Session(State):
                 f"Some marks are not saved yet, so this study stays open.\n\n{self.study.autosave.problem}"
             )
         else:
+            self._told = set()
             self._in_background(work, show)
 
     def _name_lost(self, recordings: list[str]) -> None:
@@ -240,24 +246,27 @@ class Session(State):
             raise InputError("Nothing was changed, because there is nowhere to save it.")
 
     def set_judge(self, judge: str) -> None:
-        """Blind mode stays on, so that changing places at the keyboard gives nothing away."""
+        """Blind mode stays on, so that changing places gives nothing away. Adjudication starts with it on."""
         desk = copy(self.study.desk(judge)) if self.study else Desk(FORMAT)
-        self.judge = judge
-        if judge != ADJUDICATED:
-            self.settings.setValue("judge", judge)
-        self.set_blind(judge != ADJUDICATED and (self.blind or desk.blind))
+        self._seat(judge)
+        self.set_blind(self.blind or desk.blind or self.adjudicating)
         if self.study and desk.recording in self.study.recordings:
             self.open_recording(desk.recording or "", token_id=desk.token)
 
+    def _seat(self, judge: str) -> None:
+        self.judge = judge
+        if not self.adjudicating:
+            self.person = judge
+            self.settings.setValue("judge", judge)
+        elif self.study:
+            note_compared(self.study, judge)
+
     def set_blind(self, blind: bool) -> None:
-        if blind and self.judge == ADJUDICATED:
-            self.refresh()
-            raise InputError("Adjudication needs the judges' values in view.")
         self.blind = blind
         if self.editor:
             desk = self.editor.study.desk(self.judge)
             order = "shuffled" if blind and desk.order in REVEALING_ORDERS else desk.order
-            status = "all" if blind and desk.status in REVEALING_STATUSES else desk.status
+            status = "all" if blind and desk.status in REVEALING_STATUSES and not self.adjudicating else desk.status
             self.editor.study.set_desk(self.judge, blind=blind, order=order, status=status)
             self.answers = Answers(self._results, self.workers, self.redraw)
             self._set_up(self.editor)

@@ -10,14 +10,15 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from phonbench.analysis.methods import FORMANTS
 from phonbench.errors import InputError
-from phonbench.records import Span
-from phonbench.study.editor import WIDEST_ANALYSIS_S, Editor
+from phonbench.study.editor import Editor
+from phonbench.study.exposure import note_on_screen
 from phonbench.study.label_work import LabelWork
 from phonbench.study.marks import MarkKind, Subject
 from phonbench.study.places import settings_folder
+from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.results import Choices, Results
 from phonbench.study.sheets import Sheets
-from phonbench.study.slots import extent_of
+from phonbench.study.slots import LANDMARK
 from phonbench.study.study import Study
 from phonbench.study.token_gestures import Snap
 from phonbench.study.token_work import TokenWork
@@ -36,7 +37,6 @@ LAYERS: dict[str, tuple[str, Subject | None]] = {
     "landmarks": ("Landmarks", "landmarks"),
     "judges": ("Other judges", None),
 }
-CURSOR_REVEALS_S = 0.2  # the spectrum panels show results this far from the cursor
 
 
 class State(QObject):
@@ -59,7 +59,7 @@ class State(QObject):
         self.settings = QSettings(str(settings_folder() / "window.ini"), QSettings.Format.IniFormat)
         self.study: Study | None = None
         self.editor: Editor | None = None
-        self.judge = str(self.settings.value("judge", "")) or _user_name()
+        self.judge = self.person = str(self.settings.value("judge", "")) or _user_name()  # they differ in adjudication
         self.chosen_layers = set(LAYERS) - set(str(self.settings.value("hidden_layers", "")).split())
         self.choices, self.top_hz, self.retracking, self.blind = Choices(), 5000.0, True, False
         self.kind: MarkKind = "stop_release"
@@ -79,10 +79,15 @@ class State(QObject):
         return self.workers.idle and not self._redraw.isActive()
 
     @property
+    def adjudicating(self) -> bool:
+        return self.judge == ADJUDICATED
+
+    @property
     def allowed_layers(self) -> set[str]:
         if not self.blind:
             return set(LAYERS)
-        return {"spectrogram", "roots"} if self.editor and self.editor.may_see_roots else {"spectrogram"}
+        roots = {"roots"} if self.editor and self.editor.may_see_roots else set()
+        return {"spectrogram", *roots, *(["judges"] if self.adjudicating else [])}
 
     @property
     def layers(self) -> set[str]:
@@ -96,12 +101,10 @@ class State(QObject):
 
     def _announce(self) -> None:
         if editor := self.editor:
-            view, cursor_s, token = editor.timeline.view, editor.timeline.cursor_s, self.work.token
-            if not self.blind and self.on_show():
-                seen = [Span(cursor_s, cursor_s).widened(CURSOR_REVEALS_S)]
-                seen += [view] if view.duration_s <= WIDEST_ANALYSIS_S else []
-                for span in seen + ([extent_of(editor.sheet.protocol, token)] if token else []):
-                    editor.note_seen(span)
+            if self.work.slot:
+                self.labels.chosen = None
+            if self.on_show():
+                note_on_screen(self.work, self.person)
             editor.study.set_desk(self.judge, recording=editor.recording, token=self.work.token_id)
             self.changed.emit()
 
@@ -114,8 +117,8 @@ class State(QObject):
             self.message.emit(str(error))
 
     def tell_once(self, problem: str) -> None:
-        if problem not in self._told:
-            self._told.add(problem)
+        if (cause := problem.partition("\n")[0]) not in self._told:
+            self._told.add(cause)
             self.problem.emit(problem)
 
     def refresh(self) -> None:
@@ -126,8 +129,10 @@ class State(QObject):
         """The first to hear of an edit."""
         if self.editor:
             self._set_up(self.editor)
-            if self.work.slot not in self.work.slots:
+            if not self.work.slot or self.work.slot not in self.work.slots:
                 self.work.slot = None
+            elif self.work.slot.name == LANDMARK and self.work.current().agreed_s is not None:
+                self.work.advance()
 
     def _set_up(self, editor: Editor) -> None:
         editor.judge, editor.choices, editor.blind = self.judge, self.choices, self.blind

@@ -40,10 +40,12 @@ class TokenQueue(QObject):
         self._basis: tuple[object, ...] = ()
         self._listing: object = None
         self._ahead_of: object = None
-        self._to_start = False
+        self._start: Literal["top", "listed"] | None = None
+        self._then: Callable[[], object] | None = None
         session.study_opened.connect(self._forget)
         session.edited.connect(self._update)
         session.changed.connect(self._look_ahead)
+        session.changed.connect(self._finish_starting)
 
     @property
     def desk(self) -> Desk:
@@ -61,13 +63,14 @@ class TokenQueue(QObject):
         self.listed.emit()
 
     def choose(self, **values: Any) -> None:
-        """Set the filter or the order, and go to the first token of the new list if this one is not in it."""
+        """Set the filter or the order. Go to the top of a new order, or of a list that lacks the token in hand."""
         assert self._session.study
         self._session.study.set_desk(self._session.judge, **values)
-        self.start_afresh()
+        self.start_afresh(at_top="order" in values)
 
-    def start_afresh(self) -> None:
-        self._to_start, self._basis = True, ()
+    def start_afresh(self, *, at_top: bool, then: Callable[[], object] | None = None) -> None:
+        """`then` is called once there."""
+        self._start, self._basis, self._then = "top" if at_top else "listed", (), then
         self._update()
 
     def set_doubts(self, order: Order, doubts: dict[str, float]) -> None:
@@ -85,6 +88,8 @@ class TokenQueue(QObject):
         if desk.order in REVEALING_ORDERS and desk.order not in self._doubts:
             self._doubts[desk.order] = {}
             self.doubts_wanted.emit(desk.order)
+        if self._basis[1:2] not in ((), (judge,)) and desk.recording is None:  # a new judge starts at the top
+            self._start = "top"
         self._basis, self._listing = basis, object()
 
         def work() -> tuple[list[Entry], list[str]]:
@@ -106,11 +111,18 @@ class TokenQueue(QObject):
             more = f", and those of {len(problems) - 1} more recordings," if problems[1:] else ""
             self._session.tell_once(f"{problem}\n\nThat recording's tokens{more} are left out of the list.")
         self.listed.emit()
-        if self._to_start and self.entries and (self.row is None or self.desk.order != "time"):
+        ranked = self.desk.order not in REVEALING_ORDERS or self._doubts.get(self.desk.order)
+        if self.entries and ranked and (self._start == "top" or (self._start and self.row is None)):
             self.go_to(self.entries[0], announce=False)
-        self._to_start, self._ahead_of = False, None
+        self._start = self._ahead_of = None
+        self._finish_starting()
         self._count()
         self._session.redraw()
+
+    def _finish_starting(self) -> None:
+        if self._then and not self._listing and self._session.has_arrived:
+            then, self._then = self._then, None
+            then()
 
     def _count(self) -> None:
         sheets, judge, entries = self._session.sheets, self._session.judge, self.entries

@@ -6,7 +6,6 @@ from phonbench.errors import InputError
 from phonbench.study import token_edits, token_gestures
 from phonbench.study.adjudication import take_means
 from phonbench.study.marks import FREE_KINDS, MarkKind, subject_of
-from phonbench.study.pooling import ADJUDICATED
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
@@ -24,6 +23,7 @@ def enter(window: "Window") -> None:
 
 def add_mark(kind: MarkKind, window: "Window") -> None:
     window.choose_kind(kind)
+    window.session.labels.chosen = None
     window.editor.add_at_cursor(kind)
     window.session.work.follow(window.editor.selected)
 
@@ -52,7 +52,7 @@ def escape(window: "Window") -> None:
 
 
 def accept_and_go_on(window: "Window") -> None:
-    if window.session.work.token and window.session.judge == ADJUDICATED:
+    if window.session.work.token and window.session.adjudicating:
         take_means(window.session.work)
     elif window.session.work.token and not window.session.work.accept():
         raise InputError("There is no proposal for the value in hand. Set it, or press X if it cannot be measured.")

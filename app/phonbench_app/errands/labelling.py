@@ -2,31 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from phonbench.errors import InputError
 from phonbench.records import TOKEN_KINDS, Token, token_id
 from phonbench.study import token_edits
 from phonbench.study.dossier import twin_of
+from phonbench.study.marking import sole_speaker
 from phonbench.study.marks import title_of
 from phonbench_app.panels.forms import Form, IpaKeys, label_box
 
 if TYPE_CHECKING:
     from phonbench_app.window import Window
 
-LABELS = ("consonant", "context", "speaker", "sex")
+LABELS = {"consonant": "Consonant", "context": "Vowel", "speaker": "Speaker", "sex": "Sex"}
 
 
 def _ask_for_labels(
     window: "Window", title: str, token: Token, kinds: QComboBox | None = None
 ) -> dict[str, str] | None:
     boxes = {name: label_box(getattr(token, name)) for name in LABELS}
-    form = Form(
-        window,
-        title,
-        {**({"Kind": kinds} if kinds else {}), **{n.capitalize(): b for n, b in boxes.items()}, "": IpaKeys()},
-    )
-    boxes["consonant"].setFocus()
+    rows: dict[str, QWidget] = {"Kind": kinds} if kinds else {}
+    form = Form(window, title, rows | {LABELS[name]: box for name, box in boxes.items()} | {"": IpaKeys()})
+    boxes["context" if (kinds.currentText() if kinds else token.kind) == "vowel" else "consonant"].setFocus()
     return {name: box.text().strip() for name, box in boxes.items()} if form.ask() else None
 
 
@@ -37,10 +35,8 @@ def add_token(window: "Window") -> None:
     offered = [kind for kind in TOKEN_KINDS if kind != "vowel" or span]
     kinds.addItems([title_of(kind) for kind in offered])
     kinds.setCurrentText(title_of(editor.sheet.protocol.kinds[0]))
-    like = next(iter(editor.sheet.tokens), Token(""))
-    if (
-        labels := _ask_for_labels(window, "Add a token", Token("", speaker=like.speaker, sex=like.sex), kinds)
-    ) is not None:
+    speaker, sex = sole_speaker(editor.sheet.tokens)
+    if (labels := _ask_for_labels(window, "Add a token", Token("", speaker=speaker, sex=sex), kinds)) is not None:
         kind = offered[kinds.currentIndex()]
         start_s, end_s = (round(span[0], 6), round(span[1], 6)) if span and kind == "vowel" else (None, None)
         consonant, context, speaker, sex = (labels[name] for name in LABELS)
@@ -69,6 +65,7 @@ def add_tier(window: "Window") -> None:
     if Form(
         window, "Add a tier", {"Name": name, "Holds": kind}, "Tokens can be chosen from a tier named phones."
     ).ask():
+        window.session.work.slot = None
         window.session.labels.add_tier(name.text().strip(), holds_points=bool(kind.currentIndex()))
 
 

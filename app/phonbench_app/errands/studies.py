@@ -1,6 +1,7 @@
 """Setting a study up, sharing it among judges, and getting its table out."""
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,14 +50,15 @@ class ProtocolBox(QComboBox):
 
 
 def start_study(window: "Window") -> None:
-    """All is settled before anything is drawn, so that a blind judge sees nothing by accident."""
+    """It is blind until the first token is in view, so that no other is seen by accident."""
     session = window.session
     if not (folder := QFileDialog.getExistingDirectory(window, "Choose the folder of recordings")):
         return
     judge, protocols = QLineEdit(session.judge), ProtocolBox()
     blind = QCheckBox("Mark blind, with no automatic result in view")
     advice = (
-        "Blind marks tell you how good the automatic values are. Assisted marks are faster. You can switch at any time."
+        "Blind marks tell you how good the automatic values are, and assisted marks are faster. "
+        "Do any blind work first: once you have seen a token's proposals, it cannot be marked blind."
     )
     if not Form(
         window, "Start a study", {"Judge": judge, "Protocol": protocols, " ": blind}, advice, "Find tokens"
@@ -66,13 +68,13 @@ def start_study(window: "Window") -> None:
 
     def prepare(study: Study) -> str:
         known = usable_name(name, study.judges())
-        study.set_desk(known, blind=is_blind)
+        study.set_desk(known, blind=True)
         return known
 
     def go_on() -> None:
         session.check_may_edit()
         window.editor.study.set_protocol(protocol)
-        choose_tokens(window)
+        choose_tokens(window, then=lambda: session.set_blind(is_blind))
 
     session.open(Path(folder), prepare=prepare, then=go_on)
 
@@ -86,7 +88,7 @@ def choose_protocol(window: "Window") -> None:
         window.session.refresh()
 
 
-def choose_tokens(window: "Window", *, here: bool = False) -> None:
+def choose_tokens(window: "Window", *, here: bool = False, then: Callable[[], object] | None = None) -> None:
     study, judge, found = window.editor.study, window.session.judge, list[Entry]()
     recordings = [window.editor.recording] if here else study.recordings
 
@@ -94,7 +96,7 @@ def choose_tokens(window: "Window", *, here: bool = False) -> None:
         from phonbench.api.candidates import candidates
 
         found.extend(candidates(study, recordings, judge, monitor))
-        return "" if found else f"No tokens for the protocol {study.protocol.title!r} were found."
+        return "" if found else "No tokens of this protocol were found. K adds one at the cursor."
 
     def choose() -> None:
         from phonbench_app.panels.token_chooser import TokenChooser
@@ -102,7 +104,8 @@ def choose_tokens(window: "Window", *, here: bool = False) -> None:
         if found and window.session.study is study and (chooser := TokenChooser(window, found)).ask():
             window.session.check_may_edit()
             study.do(*teamwork.adding(study, chooser.chosen(), window.session.judge))
-            window.queue.start_afresh()
+        if window.session.study is study:
+            window.queue.start_afresh(at_top=False, then=then)
 
     window.run_batch("Finding tokens…", work, then=choose)
 
@@ -124,7 +127,11 @@ def rank_tokens(window: "Window", order: Order) -> None:
 
 
 def draw_sample(window: "Window") -> None:
-    study, judge, earlier = window.editor.study, first_sitting(window.session.judge), window.editor.study.settings.audit
+    study, judge, earlier = (
+        window.editor.study,
+        first_sitting(window.session.person),
+        window.editor.study.settings.audit,
+    )
     if not (count := sum(1 for _ in all_entries(study))):
         raise InputError("Choose the study's tokens first, with Ctrl+F.")
     size = QSpinBox(
@@ -135,12 +142,15 @@ def draw_sample(window: "Window") -> None:
     second.addItems(
         [NOBODY, judge + AGAIN, *(name for name in study.judges() if first_sitting(name) not in (judge, ADJUDICATED))]
     )
+    for name, given in earlier.shares.items() if earlier else ():
+        second.setCurrentText(name)
+        share.setValue(round(100 * len(given) / size.value()))
     strata, boxes = QWidget(), {name: QCheckBox(name) for name in STRATA}
     (row := QHBoxLayout(strata)).setContentsMargins(0, 0, 0, 0)
     for name, box in boxes.items():
         box.setChecked(bool(earlier and name in earlier.strata))
         row.addWidget(box)
-    rows = {"Tokens": size, "Stratified by": strata, "Seed": seed, "Also marked by": second, "Who marks": share}
+    rows = {"Tokens": size, "Stratified by": strata, "Seed": seed, "Second judge": second, "Their share": share}
     advice = (
         "Mark this sample blind, and its errors stand for the whole study's. With the same seed and strata, "
         "a larger sample holds the smaller one. Type a name to give a share to a new judge."
@@ -156,7 +166,7 @@ def draw_sample(window: "Window") -> None:
         )
         if other:
             study.set_desk(other, blind=True, status="my share", order="shuffled")
-        window.session.set_blind(window.session.judge != ADJUDICATED)
+        window.session.set_blind(True)
         window.queue.choose(status="audit sample", order="shuffled", words="")
         window.session.refresh()
         window.session.message.emit(
@@ -180,7 +190,7 @@ def adjudicate(window: "Window") -> None:
     window.session.set_judge(ADJUDICATED)
     window.queue.choose(status="disagreements", order="time", words="")
     window.session.refresh()
-    window.session.message.emit("These are the tokens on which judges disagree. Choose a judge to leave adjudication.")
+    window.session.message.emit("These are the tokens on which judges disagree. To stop, choose a judge at the left.")
 
 
 def merge_copy(window: "Window") -> None:

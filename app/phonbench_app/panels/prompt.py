@@ -5,8 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from phonbench.study import token_gestures
-from phonbench.study.marks import FORMANT_KINDS
-from phonbench.study.pooling import ADJUDICATED
+from phonbench.study.marks import FORMANT_KINDS, subject_of
 from phonbench.study.slots import Slot, extent_of
 from phonbench_app.bridge.session import Session
 from phonbench_app.panels.token_list import token_title
@@ -14,6 +13,8 @@ from phonbench_app.views import theme
 
 
 def _how_to_set(slot: Slot) -> str:
+    if slot.kind == "pulse":
+        return "click it. Pulse 0 is the one nearest the landmark."
     if slot.is_time:
         return "click it, or use ← → and Enter"
     if slot.kind in FORMANT_KINDS:
@@ -50,9 +51,7 @@ class Prompt(QWidget):
         editor, token, remarks = work.editor, work.token, []
         if token:
             note = editor.sheet.notes.get(token.id)
-            seen = session.blind and editor.study.has_seen(
-                editor.recording, editor.judge, extent_of(editor.sheet.protocol, token)
-            )
+            seen = session.blind and not session.adjudicating and self._is_seen()
             remarks = [
                 "seen before, so not blind" * seen,
                 self._guess(),
@@ -66,6 +65,12 @@ class Prompt(QWidget):
         for index, label in ((1, self.remark), (2, self.advice)):
             self._layout.setStretch(index, len(label.text()[:50]))
 
+    def _is_seen(self) -> bool:
+        work, editor = self._session.work, self._session.work.editor
+        subject = subject_of(work.slot.kind) if work.slot else "formants"
+        extent = extent_of(editor.sheet.protocol, work.current())
+        return editor.study.has_seen(editor.recording, editor.judge, extent, subject)
+
     def _guess(self) -> str:
         proposals = self._session.work.proposals
         requests = [proposals.guess_request()] if proposals else []
@@ -74,14 +79,12 @@ class Prompt(QWidget):
 
     def _advice(self) -> str:
         session, work = self._session, self._session.work
+        if session.labels.chosen:
+            return "Enter adds a boundary  ·  T types a label  ·  Esc leaves the tier"
         if not work.token:
             return ""
         if slot := work.slot:
-            how = (
-                "Ctrl+1 or Ctrl+2 takes that judge's, Space the mean"
-                if session.judge == ADJUDICATED
-                else _how_to_set(slot)
-            )
+            how = "Ctrl+1 or Ctrl+2 takes that judge's, Space the mean" if session.adjudicating else _how_to_set(slot)
             return f"{slot.title[0].upper()}{slot.title[1:]}: {how}"
         if not work.open:
             return "Done. Space goes on."

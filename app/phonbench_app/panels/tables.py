@@ -144,7 +144,7 @@ class Table(QTableView, Generic[Row]):
                     else zip(model.cells(row), columns, strict=False)
                 )
                 for text, (left, width, alignment) in cells:
-                    if text:
+                    if text and width > 0:
                         painter.drawText(
                             left, top, width, height, alignment, metrics.elidedText(text, self.textElideMode(), width)
                         )

@@ -6,12 +6,12 @@ from typing import cast, get_args
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import (
-    QCheckBox,
     QComboBox,
     QGridLayout,
     QInputDialog,
     QLabel,
     QLineEdit,
+    QPushButton,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 
 from phonbench.errors import InputError
 from phonbench.records import Token
+from phonbench.report.colours import SHORT_NAMES
 from phonbench.study.documents import Order, Status
-from phonbench.study.marks import title_of
 from phonbench.study.pooling import POOLED
 from phonbench.study.worklist import REVEALING_ORDERS, REVEALING_STATUSES, Entry
 from phonbench_app.bridge.session import Session
@@ -46,7 +46,7 @@ ORDERS: dict[Order, str] = {
 def token_title(token: Token) -> str:
     """The sounds in the order in which they are spoken."""
     sounds = (token.context, token.consonant) if token.kind == "nasal_closure" else (token.consonant, token.context)
-    return " ".join(filter(None, sounds)) or title_of(token.kind or "token")
+    return " ".join(filter(None, sounds)) or SHORT_NAMES.get(token.kind or "", "vowel")
 
 
 def usable_name(name: str, known: list[str]) -> str:
@@ -92,7 +92,9 @@ class TokenList(QWidget):
     def __init__(self, session: Session, queue: TokenQueue, plots: QWidget) -> None:
         super().__init__()
         self._session, self._queue = session, queue
-        self.judge, self.blind = JudgeBox(session), QCheckBox("Blind")
+        self.judge, self.blind = JudgeBox(session), QPushButton("Blind")
+        self.blind.setCheckable(True)
+        self.blind.setFixedWidth(self.fontMetrics().horizontalAdvance("Blind: off") + 18)
         self.blind.setToolTip("Hide every automatic result and every other judge (Ctrl+Shift+B)")
         self.status, self.order = QComboBox(), QComboBox()
         self.status.addItems([status.capitalize() for status in get_args(Status)])
@@ -102,7 +104,7 @@ class TokenList(QWidget):
             "Consonants, contexts, speakers, or part of a file's name or a note.\nEvery word must fit; commas mean or."
         )
         self.tokens = Table[Entry](
-            ("File", "Speaker", "Token", "Done"), self._token_cells, NO_TOKENS, (0, 0, 52, 46), left=3
+            ("File", "Speaker", "Token", "Done"), self._token_cells, NO_TOKENS, (0, 0, 50, 56), left=3
         )
         self.recordings = Table[tuple[str]](("Recording", "Done"), self._recording_cells, "", (0, 70))
         self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
@@ -136,7 +138,7 @@ class TokenList(QWidget):
         self.words.returnPressed.connect(plots.setFocus)
         self.status.activated.connect(lambda index: queue.choose(status=get_args(Status)[index]))
         self.order.activated.connect(lambda index: queue.choose(order=list(ORDERS)[index]))
-        self.blind.clicked.connect(self._set_blind)
+        self.blind.clicked.connect(session.set_blind)
         self.tokens.clicked.connect(lambda index: queue.go_to(queue.entries[index.row()]))
         self.recordings.clicked.connect(self._open_recording)
         for table in (self.tokens, self.recordings):
@@ -147,10 +149,6 @@ class TokenList(QWidget):
         session.changed.connect(lambda: self.tokens.highlight(queue.row))
         session.recording_opened.connect(self._follow_recording)
 
-    def _set_blind(self, blind: bool) -> None:
-        with self._session.explaining():
-            self._session.set_blind(blind)
-
     def _open_recording(self, index: QModelIndex) -> None:
         self._session.open_recording(self.recordings.content.rows[index.row()][0])
 
@@ -159,7 +157,7 @@ class TokenList(QWidget):
         token, note = sheet.by_id.get(entry.token.id, entry.token), sheet.notes.get(entry.token.id)
         asked, waiting = len(sheet.asked(token)), len(sheet.open(token))
         progress = "✓" if token.id in sheet.done else f"{asked - waiting}/{asked}" if sheet.filled(token) else ""
-        flag = "" if not note else "⚑ " if note.flagged else "✎ "
+        flag = "" if not note else "⚑" if note.flagged else "✎"
         return [PurePosixPath(entry.recording).stem, token.speaker, token_title(token), flag + progress]
 
     def _recording_cells(self, row: tuple[str]) -> list[str]:
@@ -175,6 +173,7 @@ class TokenList(QWidget):
         filtered = desk.words or desk.status != "all"
         self.tokens.when_empty = NONE_OF.get(desk.status, "No token fits the filter.") if filtered else NO_TOKENS
         self.tokens.show_rows(self._queue.entries)
+        self.tokens.setColumnHidden(1, not any(entry.token.speaker for entry in self._queue.entries))
         self.recordings.show_rows([(name,) for name in self._session.study.recordings])
         self._follow_recording()
         self._refresh()
@@ -193,6 +192,7 @@ class TokenList(QWidget):
             return
         desk, blind = self._queue.desk, self._session.blind
         self.blind.setChecked(blind)
+        self.blind.setText(f"Blind: {'on' if blind else 'off'}")
         for box, names, chosen, revealing in (
             (self.status, get_args(Status), desk.status, REVEALING_STATUSES),
             (self.order, tuple(ORDERS), desk.order, REVEALING_ORDERS),
@@ -200,7 +200,9 @@ class TokenList(QWidget):
             box.setCurrentIndex(names.index(chosen))
             model = cast(QStandardItemModel, box.model())
             for name in revealing:
-                model.item(names.index(name)).setEnabled(not blind)
+                model.item(names.index(name)).setEnabled(
+                    not blind or (box is self.status and self._session.adjudicating)
+                )
         if not self.words.hasFocus() and not self._typing.isActive():
             self.words.setText(desk.words)
             self._typing.stop()

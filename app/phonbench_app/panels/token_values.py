@@ -7,7 +7,6 @@ from PySide6.QtCore import QModelIndex
 
 from phonbench.study.adjudication import take_vote, voters, votes
 from phonbench.study.marks import Mark
-from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import LANDMARK, Slot, is_stale
 from phonbench.study.token_proposals import proposed_value
 from phonbench_app.bridge.session import Session
@@ -47,7 +46,7 @@ class TokenValues(Table[Slot]):
         if self._basis == (ids := list(map(id, basis))):
             return
         self._basis, self._held = ids, basis
-        if session.judge == ADJUDICATED:
+        if session.adjudicating:
             headers = ["Settled", *(f"{number}: {judge}" for number, judge in enumerate(voters(work), 1))]
         else:
             headers = ["Yours"] if session.blind else ["Yours", "Auto", "Error"]
@@ -67,7 +66,7 @@ class TokenValues(Table[Slot]):
         value = mark.value if mark else math.nan
         if slot.name == LANDMARK and token.agreed_s is not None:
             own, value = f"{token.agreed_s:.4f} ■", token.agreed_s
-        if self._session.judge == ADJUDICATED:
+        if self._session.adjudicating:
             title = f"{DISPUTED_SIGN} " * (slot in work.editor.sheet.asked(token)) + slot.title
             return [title, own, *(_marked(slot, votes(work, slot).get(judge)) for judge in voters(work)), *blank]
         if (row := self._automatic[slot.name != LANDMARK]) is None:
@@ -83,6 +82,6 @@ class TokenValues(Table[Slot]):
     def _choose(self, index: QModelIndex) -> None:
         work = self._session.work
         work.lead_to(work.slots[index.row()])
-        if self._session.judge == ADJUDICATED and index.column() > 1:
+        if self._session.adjudicating and index.column() > 1:
             with self._session.explaining():
                 take_vote(work, index.column() - 1)

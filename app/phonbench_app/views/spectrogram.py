@@ -223,7 +223,7 @@ class Spectrogram(TimePlot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """With a formant in hand, a drag draws it."""
         start, slot = self.pressed_at, self.session.editor and self.session.work.slot
-        if start and slot and slot.kind in FORMANT_KINDS and self.sets_value(start) and not self.holds_a_mark:
+        if start and slot and slot.kind in FORMANT_KINDS and not self.holds_a_mark:
             if self._stroke is None and abs(event.position().x() - start.x()) >= 2 * DRAG_FROM_PX:
                 self._stroke = slot.kind, [self.data_at(start)]
         elif not self._stroke:

@@ -29,6 +29,7 @@ def cursor_request(editor: Editor) -> Request[CursorSpectra]:
 
 class _SpectrumPlot(Plot):
     sets: tuple[MarkKind, ...]  # the values that a click on it can set
+    foot_px = 0
 
     def __init__(self, session: Session) -> None:
         super().__init__(LEVEL_REFERENCE, "Frequency (Hz)")
@@ -62,7 +63,7 @@ class _SpectrumPlot(Plot):
                 level_db = float(np.interp(mark.frequency_hz, spectrum.frequencies_hz, spectrum.levels_db))
                 canvas.disc(mark.frequency_hz, level_db, 4.5, canvas.theme.paper, canvas.theme.colour_of(mark.kind))
         if (cursor_hz := self.session.editor.timeline.cursor_hz) is not None:
-            canvas.uprights([cursor_hz], canvas.theme.cursor)
+            canvas.uprights([cursor_hz], canvas.theme.cursor, (canvas.rect.top(), canvas.rect.bottom() - self.foot_px))
 
     def legend(self, canvas: Canvas, entries: dict[str, Colour]) -> None:
         right_px = canvas.rect.right()
@@ -123,7 +124,7 @@ class CursorSpectrum(_SpectrumPlot):
 
 
 class BurstSpectrum(_SpectrumPlot):
-    sets = BURST_KINDS[:3]
+    sets, foot_px = BURST_KINDS[:3], 29
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -155,14 +156,21 @@ class BurstSpectrum(_SpectrumPlot):
             request = self._request(editor)
             self.view = self.session.answers.fetch("burst", {0: request} if request else {}).get(0)
             basis = (id(self.view), id(editor.marks), editor.timeline.cursor_hz, self.front_cm, self.tract_cm)
-            self.show_spectrum(basis, 8000, self.view and self.view.spectrum, 70)
+            # Down to the weakest part of the bands, with room under it for their bars.
+            levels_db = (
+                self.view.spectrum.levels_db[self.view.spectrum.frequencies_hz < rules.HIGH_BAND_HZ[1]]
+                if self.view
+                else [0]
+            )
+            range_db = 10 * math.ceil(min(np.ptp(levels_db) + 40, 120) / 10)
+            self.show_spectrum(basis, 8000, self.view and self.view.spectrum, max(range_db, 70))
 
     def draw(self, canvas: Canvas) -> None:
         if not self.view:
             canvas.notice("Put the cursor near a stop release, or mark one with R.")
             return
         spectrum, burst, colours, bottom = self.view.spectrum, self.view.burst, canvas.theme, canvas.rect.bottom()
-        ends = (canvas.rect.top(), bottom - 29)
+        ends = (canvas.rect.top(), bottom - self.foot_px)
         canvas.between(spectrum.frequencies_hz, *self.view.limits_db, translucent(colours.faint, 0.25))
         canvas.uprights(
             tubes.back_cavity_resonances_hz(self.tract_cm - self.front_cm - 1), colours.faint, ends, dashed=True

@@ -87,7 +87,7 @@ class Tiers(TimePlot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if self.session.editor and (row := self._row_at(event.position())):
-            self.session.labels.chosen = row[0].name
+            self.session.labels.chosen, self.session.work.slot = row[0].name, None
             if self.pressed_at and (edge_s := self._edge_at(event.position())) is not None:
                 self._edge = edge_s, edge_s
 

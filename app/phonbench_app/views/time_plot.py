@@ -123,7 +123,6 @@ class TimePlot(Plot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.parentWidget().setFocus()
         if self.session.editor and event.button() == Qt.MouseButton.LeftButton:
-            self.session.labels.chosen = None
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.editor.timeline.extend_selection(self.data_at(event.position())[0])
             else:
@@ -157,6 +156,8 @@ class TimePlot(Plot):
             return
         (start, grip), self._pressed, self.hovered = self._pressed, None, None
         self._last_click_set_a_value = not self._dragging and self.sets_value(start)
+        if grip and (self._dragging or not grip.proposed):
+            self.session.labels.chosen = None
         if self.editor.dragged:
             with self.session.explaining():
                 self.editor.put(self.editor.dragged)
@@ -182,7 +183,7 @@ class TimePlot(Plot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self.session.editor or event.button() != Qt.MouseButton.LeftButton or self.editor.selected:
             return
-        if self.session.work.slot or self._last_click_set_a_value:
+        if self.session.work.slot or self.session.labels.chosen or self._last_click_set_a_value:
             return
         with self.session.explaining():
             self.editor.add_at_cursor(self.session.kind)

@@ -130,7 +130,9 @@ class PitchStrip(TimePlot):
 
     def refresh(self) -> tuple[float, float]:
         view = self.editor.timeline.view
-        own_s = np.array([mark.time_s for mark in self.editor.marks_in(view.widened(0.03)) if mark.kind == "pulse"])
+        own_s = np.unique(
+            [m.time_s for m in self.editor.marks_in(view.widened(0.03)) if m.kind == "pulse" and m.measurable]
+        )
         self._automatic, self._own = f0_contour(fetch_pulses(self, "f0")), f0_contour(own_s)
         shown_hz = np.concatenate(
             [f0[view.holds(times_s) & ~np.isnan(f0)] for times_s, f0 in (self._automatic, self._own)]

@@ -105,7 +105,7 @@ class Record(QStackedWidget):
         def opened() -> None:
             editor = self._window.editor
             if not self._session.blind:  # the landmark was on show here, so a mark cannot be called blind
-                editor.note_seen(editor.audio.span)
+                editor.study.note_seen(editor.recording, editor.judge, editor.audio.span)
             self._window.choose_kind(take.prompt.kind)
             token = next(iter(editor.study.tokens(editor.recording)), None)
             self._session.open_token(editor.recording, take.landmark_s or 0.0, token.id if token else None)

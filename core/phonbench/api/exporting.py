@@ -109,7 +109,9 @@ def of_judge(study: Study, judge: str, form: str, *, blind: bool = False) -> Con
         # An earlier export may lie beside the recording.
         stale = {tier.name for tier in made}
         labels = (
-            study.tiers(recording, judge) if blind else exported.label_tiers(study, recording, judge, audio.rate_hz)
+            study.tiers(recording, judge, blind=True)
+            if blind
+            else exported.label_tiers(study, recording, judge, audio.rate_hz)
         )
         tiers = [tier for tier in labels if not (tier.holds_points and tier.name in stale)] + made
         return Annotations(audio.path, tiers, {}, audio.span) if tiers else None

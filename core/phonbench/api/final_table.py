@@ -17,7 +17,7 @@ from phonbench.api.batch import Batch
 from phonbench.api.token_batch import automatic_rows
 from phonbench.formats.tables import has_unit, rounded
 from phonbench.records import Token
-from phonbench.study.pooling import POOLED, Pool, marks_of
+from phonbench.study.pooling import POOLED, Pool, least_blind, marks_of
 from phonbench.study.slots import (
     LANDMARK,
     VOICE_ONSET,
@@ -37,6 +37,7 @@ MANUAL, AUTOMATIC, UNMEASURABLE, STALE = (
     "cannot be measured",
     "manual, before the landmark moved",
 )
+ACCEPTED = "accepted"
 _LONG = {
     "measure": pl.String(),
     "place": pl.String(),
@@ -128,9 +129,12 @@ def _values(
         if is_given_up(token, filled) or math.isnan(manual.get(name, 0.0)):
             values[name] = Value(None, UNMEASURABLE, mark.origin if mark else None)
         elif name in manual:
-            source = STALE if mark and is_stale(mark, anchor_s) else MANUAL
-            agreed = name == LANDMARK and token.agreed_s is not None
-            values[name] = Value(round(manual[name], 6), source, "agreed" if agreed or not mark else mark.origin)
+            sources = [mark, filled[LANDMARK]] if mark and name == "vot_ms" and LANDMARK in filled else [mark]
+            agreed = mark is None or (name == LANDMARK and token.agreed_s is not None)
+            origin = "agreed" if agreed else least_blind(filter(None, sources))
+            untouched = not agreed and all(each and each.origin == ACCEPTED for each in sources)
+            source = STALE if mark and is_stale(mark, anchor_s) else ACCEPTED if untouched else MANUAL
+            values[name] = Value(round(manual[name], 6), source, origin)
         elif name not in values:
             values[name] = Value(None, reason) if automatic.get(name) is None else Value(automatic[name], AUTOMATIC)
     return {name: values[name] for name in measures}

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -12,6 +13,10 @@ import click
 import phonbench
 from phonbench.cli import analyse, classify, compare, exchange, study, tracker, window
 from phonbench.errors import InputError
+
+
+def _plain_warning(message: object, *_: object, **__: object) -> str:
+    return f"{message}\n"
 
 
 class _Commands(click.Group):
@@ -24,6 +29,7 @@ class _Commands(click.Group):
         atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry IPA
             sys.stdout.reconfigure(errors="backslashreplace")
+        warnings.formatwarning = _plain_warning
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -8,6 +8,7 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.records import Span, Token
 from phonbench.study.edits import Edit, Label, LabelTier, Note, Withdrawn
 from phonbench.study.marks import Mark
+from phonbench.study.spans import joined
 
 FORMAT = 1
 Order = Literal["time", "shuffled", "doubt", "doubted label"]
@@ -69,6 +70,7 @@ class MarksFile(Versioned, forbid_unknown_fields=True):
     judge: str
     sound: Sound | None = None  # what the marks were made on
     seen: list[Span] = []  # where this judge has been shown automatic results or other judges
+    seen_landmarks: list[Span] = []  # or nothing but a landmark that others placed
     marks: list[Mark] = []
     withdrawn: list[Withdrawn] = []
     notes: list[Note] = []
@@ -80,6 +82,13 @@ class MarksFile(Versioned, forbid_unknown_fields=True):
         self.marks, self.withdrawn = edit.applied_to(self.marks, Mark), edit.applied_to(self.withdrawn, Withdrawn)
         self.notes, self.tiers = edit.applied_to(self.notes, Note), edit.applied_to(self.tiers, LabelTier)
         self.labels = edit.applied_to(self.labels, Label)
+
+    def take_seen(self, other: "MarksFile") -> None:
+        if (self.seen, self.seen_landmarks) != (other.seen, other.seen_landmarks):
+            self.seen, self.seen_landmarks = (
+                joined(self.seen, other.seen),
+                joined(self.seen_landmarks, other.seen_landmarks),
+            )
 
     def token_ids(self) -> set[str | None]:
         return {mark.token for mark in self.marks} | {note.id for note in self.notes}

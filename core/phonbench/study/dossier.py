@@ -1,9 +1,7 @@
 """All that a study holds about one recording."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -42,18 +40,3 @@ def twin_of(token: Token, known: Sequence[Token]) -> Token | None:
     """The one among some tokens in time order that is this token, found in another way."""
     near = between(known, Span(token.time_s or 0, token.time_s or 0).widened(0.5))
     return next((other for other in near if other.id == token.id or other.covers(token) or token.covers(other)), None)
-
-
-def touching(spans: Sequence[Span], span: Span) -> slice:
-    """Of some separate spans in time order, those that share an instant with one."""
-    return slice(
-        bisect_left(spans, span.start_s, key=itemgetter(1)), bisect_right(spans, span.end_s, key=itemgetter(0))
-    )
-
-
-def joined(spans: Sequence[Span], more: Iterable[Span]) -> list[Span]:
-    result = list(spans)
-    for span in more:
-        met = [span, *result[(place := touching(result, span))]]
-        result[place] = [Span(min(s.start_s for s in met), max(s.end_s for s in met))]
-    return result

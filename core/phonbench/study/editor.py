@@ -102,9 +102,6 @@ class Editor:
         marks = sorted(self.pinning(span), key=lambda mark: mark.time_s)
         return [Pin(FORMANT_KINDS.index(mark.kind) + 1, mark.time_s, mark.value) for mark in marks]
 
-    def note_seen(self, span: Span) -> None:
-        self.study.note_seen(self.recording, self.judge, span)
-
     def select(self, mark: Mark | None) -> None:
         self.selected_id = mark.id if mark else None
         if mark:

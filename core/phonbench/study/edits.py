@@ -21,6 +21,7 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 class LabelTier(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     id: str  # its name
     holds_points: bool = False
+    copied: bool = False  # from a file beside the recording
 
 
 class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -15,10 +15,11 @@ from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval, Span, Token
 from phonbench.study import places
 from phonbench.study.documents import Desk, MarksFile, Sound, StudyFile
-from phonbench.study.dossier import Dossier, touching
+from phonbench.study.dossier import Dossier
 from phonbench.study.edits import Note
-from phonbench.study.marks import Mark, between, first_sitting
+from phonbench.study.marks import Mark, Subject, between, first_sitting, subject_of
 from phonbench.study.sounds import sound_of
+from phonbench.study.spans import touching
 from phonbench.study.store import Store
 
 
@@ -112,15 +113,16 @@ class Holdings:
     def notes(self, recording: str, judge: str) -> dict[str, Note]:
         return {note.id: note for note in self.marks_file(recording, judge).notes}
 
-    def tiers(self, recording: str, judge: str) -> list[Tier]:
-        """The label tiers that a judge made or edited."""
+    def tiers(self, recording: str, judge: str, *, blind: bool = False) -> list[Tier]:
+        """The label tiers that a judge made or edited. Those that began as a file's are not for blind eyes."""
         file = self.marks_file(recording, judge)
         tiers = {tier.id: Tier(tier.id, tier.holds_points) for tier in file.tiers}
         for label in file.labels:
             tiers.setdefault(label.tier, Tier(label.tier)).intervals.append(
                 Interval(label.time_s, label.end_s, label.text)
             )
-        return list(tiers.values())
+        hidden = {tier.id for tier in file.tiers if blind and tier.copied}
+        return [tier for name, tier in tiers.items() if name not in hidden]
 
     def tokens(self, recording: str) -> list[Token]:
         return self.dossier(recording).shared.tokens
@@ -141,7 +143,7 @@ class Holdings:
             if file.marks and file.sound and file.sound.differs_from(sound):
                 raise InputError(
                     f"{audio.path} is not the sound that {judge} marked, which lasted {file.sound.duration_s:.3f} s. "
-                    "The marks are kept, but not used. Put the first sound back, or choose "
+                    "The marks are kept, but not compared with it. Put the first sound back, or choose "
                     "'Use the marks with this sound' in the Study menu."
                 )
 
@@ -163,13 +165,14 @@ class Holdings:
             self._desks[judge] = self.store_for().read(*self.store_for().desk(judge))
         return self._desks[judge]
 
-    def has_seen(self, recording: str, judge: str, span: Span) -> bool:
-        """Whether marks that the judge makes here can no longer be blind."""
+    def has_seen(self, recording: str, judge: str, span: Span, subject: Subject) -> bool:
+        """Whether marks of a subject that the judge makes here can no longer be blind."""
         for sitting in {judge, first_sitting(judge)}:
             file, compared_at = self.marks_file(recording, sitting), self.desk(sitting).compared_at
-            if file.seen[touching(file.seen, span)]:
+            if any(seen[touching(seen, span)] for seen in (file.seen, file.seen_landmarks * (subject == "landmarks"))):
                 return True
-            if compared_at and any((mark.made_at or "") <= compared_at for mark in between(file.marks, span)):
+            own = [mark for mark in between(file.marks, span) if subject_of(mark.kind) == subject]
+            if compared_at and any((mark.made_at or "") <= compared_at for mark in own):
                 return True
         return False
 

@@ -26,9 +26,12 @@ class LabelWork:
         """A blind judge sees no file's tiers, since an aligner or another judge placed their boundaries."""
         editor = self._editor
         file, beside = editor.study.marks_file(editor.recording, editor.judge), () if editor.blind else self.beside
-        basis: list[object] = [beside, file.tiers, file.labels]
+        basis: list[object] = [beside, editor.blind, file.tiers, file.labels]
         if list(map(id, basis)) != list(map(id, self._shown[0])):
-            self._shown = basis, merged_tiers(beside, editor.study.tiers(editor.recording, editor.judge))
+            self._shown = (
+                basis,
+                merged_tiers(beside, editor.study.tiers(editor.recording, editor.judge, blind=editor.blind)),
+            )
         return self._shown[1]
 
     def _tier(self) -> Tier:
@@ -37,7 +40,7 @@ class LabelWork:
         return self.tiers[self.chosen or ""]
 
     def add_tier(self, name: str, *, holds_points: bool) -> None:
-        if not name or name in self.tiers:
+        if not name or name in self.tiers or self._own(Tier(name)):
             raise InputError("A new tier needs a name of its own.")
         self._editor.change("add a tier", [], [LabelTier(name, holds_points)])
         self.chosen = name
@@ -56,7 +59,7 @@ class LabelWork:
 
     def _replace(self, title: str, old: Sequence[Interval], new: Sequence[Interval]) -> None:
         tier, own = self._tier(), self._own(self._tier())
-        head = [] if own else [LabelTier(tier.name, tier.holds_points)]
+        head = [] if own else [LabelTier(tier.name, tier.holds_points, copied=True)]
         new = new if own else [*(interval for interval in tier.intervals if interval not in old), *new]
         removed = [i for i in own if isinstance(i, Label) and Interval(i.time_s, i.end_s, i.text) in old]
         labels = [Label(uuid.uuid4().hex[:12], tier.name, round(i.start_s, 6), round(i.end_s, 6), i.label) for i in new]

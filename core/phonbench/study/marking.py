@@ -29,6 +29,12 @@ def token_near(tokens: Sequence[Token], time_s: float, kind: str | None = None) 
     return min((token for token in near if distance_s(token) <= TOKEN_REACH_S), key=distance_s, default=None)
 
 
+def sole_speaker(tokens: Sequence[Token]) -> tuple[str, str]:
+    """The speaker and sex of a recording's tokens, if they are all one person's."""
+    named = {(token.speaker, token.sex) for token in tokens if token.speaker}
+    return named.pop() if len(named) == 1 else ("", "")
+
+
 class Marking:
     """One edit in the making."""
 
@@ -51,7 +57,7 @@ class Marking:
     def _has_seen(self, mark: Mark) -> bool:
         token = self._tokens.get(mark.token or "")
         spans = [Span(mark.time_s, mark.time_s), *([extent_of(self._sheet.protocol, token)] if token else [])]
-        return any(self._study.has_seen(self._recording, self._judge, span) for span in spans)
+        return any(self._study.has_seen(self._recording, self._judge, span, subject_of(mark.kind)) for span in spans)
 
     def add(self, mark: Mark) -> Mark:
         mark = mark if mark.slot else self._placed(mark)
@@ -62,13 +68,11 @@ class Marking:
             if token.marked_by == self._judge and mark.measurable and token.time_s != mark.time_s:
                 self._change([token], [dataclasses.replace(token, time_s=mark.time_s)])
         replaced = self._replaced_by(mark)
-        if mark.origin == "blind" and self._has_seen(mark):
+        gone = [w for w in self._file.withdrawn if mark.slot and (w.mark.token, w.mark.slot) == (mark.token, mark.slot)]
+        if mark.origin == "blind" and (gone or self._has_seen(mark) or any(old.origin != "blind" for old in replaced)):
             mark = replace(mark, origin="assisted")
         # While the judge is still blind, a correction is just part of making the mark.
         if mark.origin != "blind":
-            gone = [
-                w for w in self._file.withdrawn if mark.slot and (w.mark.token, w.mark.slot) == (mark.token, mark.slot)
-            ]
             blind = [*filter(None, map(_blind_one, replaced)), *(withdrawn.mark for withdrawn in gone)]
             mark = replace(mark, first_blind=blind[0] if blind else None)
             self._change(gone)
@@ -92,9 +96,8 @@ class Marking:
     def _placed(self, mark: Mark) -> Mark:
         """A free mark answers a slot if it falls on one. A release or closure where there is no token makes one."""
         if mark.kind in TOKEN_KINDS:
-            made = Token(
-                token_id(self._recording, mark.time_s, mark.kind), mark.kind, mark.time_s, marked_by=self._judge
-            )
+            name, (speaker, sex) = token_id(self._recording, mark.time_s, mark.kind), sole_speaker(self._sheet.tokens)
+            made = Token(name, mark.kind, mark.time_s, speaker=speaker, sex=sex, marked_by=self._judge)
             if (known := self._tokens.get(made.id) or twin_of(made, self._sheet.tokens)) is None:
                 self._tokens[made.id] = made
                 self._change(new=[made])

@@ -4,7 +4,7 @@ The reference is worked out whenever it is needed. No judge's marks are changed.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import Any, get_args
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
 from phonbench.study.edits import in_order
 from phonbench.study.marks import FORMANT_KINDS, FREE_KINDS, Mark, MarkKind, Origin, first_sitting
-from phonbench.study.slots import by_token
+from phonbench.study.slots import LANDMARK, anchor_of, by_token, is_stale
 from phonbench.study.study import Study
 
 POOLED, ADJUDICATED = "pooled reference", "adjudicated"
@@ -91,7 +91,7 @@ class Pool:
             for name in ("time_s", "frequency_hz", "level_db", "rating", "anchor_s")
             if (values := [value for mark in counted if (value := getattr(mark, name)) is not None])
         }
-        origin = max((mark.origin for mark in marks), key=get_args(Origin).index)
+        origin = least_blind(marks)
         blind = {judge: _first(mark) for judge, mark in votes.items() if _first(mark).origin == "blind"}
         first_blind = self.mean(blind) if blind and origin != "blind" else None
         return replace(counted[0], id=f"pooled-{counted[0].id}", origin=origin, first_blind=first_blind, **means)
@@ -104,8 +104,21 @@ class Pool:
                 before = pooled.get((token, slot))
                 blind = before and _first(before)
                 pooled[token, slot] = replace(mark, first_blind=blind if blind and blind.origin == "blind" else None)
+        self._anchor(recording, pooled)
         free = _matched({**self._voters(recording), ADJUDICATED: settled})
         return in_order([*pooled.values(), *(votes.get(ADJUDICATED) or self.mean(votes) for votes in free)])
+
+    def _anchor(self, recording: str, pooled: dict[tuple[str, str], Mark]) -> None:
+        """Each judge counts from their own landmark, so a pooled value is stale only if one of its sources is."""
+        answers = [by_token(marks) for marks in self._voters(recording).values()]
+        for token in self._study.tokens(recording):
+            own = [(filled, anchor_of(token, filled)) for each in answers if (filled := each.get(token.id))]
+            stale = {slot for filled, anchor_s in own for slot, mark in filled.items() if is_stale(mark, anchor_s)}
+            landmark = pooled.get((token.id, LANDMARK))
+            anchor_s = anchor_of(token, {LANDMARK: landmark} if landmark else {})
+            for slot in {slot for filled, _ in own for slot in filled} - stale:
+                if (mark := pooled[token.id, slot]).anchor_s is not None and anchor_s is not None:
+                    pooled[token.id, slot] = replace(mark, anchor_s=anchor_s)
 
     def disagreements(self, recording: str) -> dict[str, set[str]]:
         """Each token's slots in which the judges are too far apart, or only some could measure."""
@@ -117,6 +130,10 @@ class Pool:
                 if values and (len(values) < len(votes) or max(values) - min(values) > limit):
                     found[token].add(slot)
         return dict(found)
+
+
+def least_blind(marks: Iterable[Mark]) -> Origin:
+    return max((mark.origin for mark in marks), key=get_args(Origin).index)
 
 
 def marks_of(study: Study, recording: str, judge: str, pool: Pool) -> list[Mark]:

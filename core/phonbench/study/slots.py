@@ -51,7 +51,10 @@ def _slots(protocol: Protocol, kind: TokenKind, labial: bool, duration_s: float)
         if "peak_count" in wanted:
             slots.append(Slot("diffuseness", "diffuseness", "diffuseness"))
     if kind.startswith("nasal") and "periods" in wanted:
-        slots += [Slot(f"pulse{n}_s", "pulse", f"pulse {n}") for n in range(1, 2 * protocol.periods_each_side + 3)]
+        side = protocol.periods_each_side
+        slots += [
+            Slot(f"pulse{n + side + 1}_s", "pulse", f"pulse {n:+}" if n else "pulse 0") for n in range(-side, side + 2)
+        ]
     sign = -1 if kind == "nasal_closure" else 1
     places = [(f"{ms}ms", f"{sign * ms} ms", sign * ms / 1000) for ms in protocol.formant_offsets_ms]
     if kind == "vowel":

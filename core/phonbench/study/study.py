@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,11 @@ from phonbench.records import Span, Token
 from phonbench.study import places
 from phonbench.study.autosave import Autosave
 from phonbench.study.documents import Audit, Desk, MarksFile, RecordingFile
-from phonbench.study.dossier import Dossier, joined
+from phonbench.study.dossier import Dossier
 from phonbench.study.edits import Edit
 from phonbench.study.holdings import Holdings
 from phonbench.study.sounds import sound_of
+from phonbench.study.spans import joined
 from phonbench.study.store import Document, Store
 
 Step = tuple[Edit, ...]  # undone together
@@ -48,8 +50,7 @@ class Study(Holdings):
         old, (store, name) = self.dossier(recording), self._home(recording)
         new = Dossier.read(store, name, self._judges_in(store))
         for judge, file in old.judges.items():
-            kept = new.judges.setdefault(judge, store.marks(name, judge)[0])
-            kept.seen = joined(kept.seen, file.seen)
+            new.judges.setdefault(judge, store.marks(name, judge)[0]).take_seen(file)
         if changed := _content(new) != _content(old):
             self._dossiers[recording] = new
             self.token_edition += 1
@@ -86,14 +87,12 @@ class Study(Holdings):
     def _save_desk(self, judge: str) -> None:
         self._save("", lambda store: store.desk(judge), _setting(**asdict(self.desk(judge))))
 
-    def note_seen(self, recording: str, judge: str, span: Span) -> None:
-        """The judge was shown automatic results, or other judges, here."""
-        file, span = (
-            self.marks_file(recording, judge),
-            Span(math.floor(100 * span[0]) / 100, math.ceil(100 * span[1]) / 100),
-        )
-        if (seen := joined(file.seen, [span])) != file.seen:
-            file.seen = seen
+    def note_seen(self, recording: str, judge: str, span: Span, *, landmark: bool = False) -> None:
+        """The judge was shown automatic results or other judges here, or else only a landmark that others placed."""
+        file, name = self.marks_file(recording, judge), "seen_landmarks" if landmark else "seen"
+        span = Span(math.floor(100 * span.start_s) / 100, math.ceil(100 * span.end_s) / 100)
+        if (seen := joined(getattr(file, name), [span])) != getattr(file, name):
+            setattr(file, name, seen)
             if self.is_on_disk(recording):
                 self._save_marks(Edit("", recording, judge))
 
@@ -167,11 +166,11 @@ class Study(Holdings):
         self._change(recording, lambda store: store.marks(name, judge), self.marks_file(recording, judge), alter)
 
     def _save_marks(self, edit: Edit) -> None:
-        held, name = self.marks_file(edit.recording, edit.judge), self._home(edit.recording)[1]
-        seen, tokens, sound = held.seen, self.tokens(edit.recording), self._sounds.get(edit.recording)
+        held, name = copy(self.marks_file(edit.recording, edit.judge)), self._home(edit.recording)[1]
+        tokens, sound = self.tokens(edit.recording), self._sounds.get(edit.recording)
 
         def alter(file: MarksFile) -> None:
-            file.seen = seen if file.seen == seen else joined(seen, file.seen)
+            file.take_seen(held)
             if edit.removed or edit.added:
                 file.sound = (file.sound or sound) if file.marks else (sound or file.sound)
                 file.apply(edit)

@@ -11,7 +11,7 @@ import msgspec
 from phonbench.errors import InputError
 from phonbench.study import places
 from phonbench.study.documents import MarksFile
-from phonbench.study.dossier import Dossier, joined, twin_of
+from phonbench.study.dossier import Dossier, twin_of
 from phonbench.study.edits import Edit, Item
 from phonbench.study.pooling import Pool
 from phonbench.study.slots import LANDMARK, by_token
@@ -102,7 +102,7 @@ class Merger:
         study = self._study
         for recording, theirs in self._theirs.items():
             for judge, file in theirs.judges.items():
-                if file.seen or file.sound:
+                if file.seen or file.seen_landmarks or file.sound:
                     study.change_marks_file(recording, judge, partial(_take_history, file))
         if self._settings.protocol and not study.settings.protocol:
             study.set_protocol(self._settings.protocol)
@@ -117,7 +117,8 @@ def _lacking(theirs: Sequence[Item], ours: Sequence[Item]) -> list[Item]:
 
 
 def _take_history(theirs: MarksFile, ours: MarksFile) -> None:
-    ours.seen, ours.sound = joined(ours.seen, theirs.seen), ours.sound or theirs.sound
+    ours.take_seen(theirs)
+    ours.sound = ours.sound or theirs.sound
 
 
 def rescue(study: Study, folder: Path) -> Path:

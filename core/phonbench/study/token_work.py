@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -160,6 +161,13 @@ class TokenWork:
 
     def set_value(self, value: float, origin: Origin | None = None, **more: Any) -> None:
         slot = self.in_hand()
+        pulses_s = [
+            value if s == slot else self.filled[s.name].value
+            for s in self.slots
+            if s.kind == "pulse" and (s == slot or s.name in self.filled)
+        ]
+        if slot.kind == "pulse" and any(later_s <= earlier_s for earlier_s, later_s in pairwise(pulses_s)):
+            raise InputError("Each pulse must come after the one before it.")
         self.editor.commit(f"set {slot.title}", [self.answer(slot, value, origin, **more)])
         self.advance()
 
