@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from phonbench.api.cluster import cluster as cluster
     from phonbench.api.comparing import compare as compare
     from phonbench.api.comparing import comparison as comparison
-    from phonbench.classify.model_file import read_model as read_model
-    from phonbench.classify.model_file import write_model as write_model
     from phonbench.api.converting import convert as convert
     from phonbench.api.drawing import figure as figure
     from phonbench.api.exporting import export as export
@@ -31,6 +29,8 @@ if TYPE_CHECKING:
     from phonbench.api.tracking import formants as formants
     from phonbench.api.tracking import landmarks as landmarks
     from phonbench.api.tracking import pulses as pulses
+    from phonbench.classify.model_file import read_model as read_model
+    from phonbench.classify.model_file import write_model as write_model
 
 __version__ = "0.1.0"
 _NAMES = {

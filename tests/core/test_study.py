@@ -227,13 +227,9 @@ class Editing(RuleBasedStateMachine):
         edge_s = labels.at(time_s).start_s
         steps = [labels.add_boundary, lambda: labels.set_text("ŋ"), labels.remove, labels.remove_tier]
         self.attempt([*steps, lambda: labels.move_boundary(edge_s, time_s)][step])
-        edges_s = [
-            s
-            for tier in labels.tiers.values()
-            for interval in tier.intervals
-            for s in (interval.start_s, interval.end_s)
-        ]
-        assert edges_s == sorted(edges_s)
+        for tier in labels.tiers.values():
+            edges_s = [s for interval in tier.intervals for s in (interval.start_s, interval.end_s)]
+            assert edges_s == sorted(edges_s)
 
     @rule(step=st.sampled_from(["undo", "redo"]))
     def travel(self, step):

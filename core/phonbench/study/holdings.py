@@ -171,7 +171,7 @@ class Holdings:
             file, compared_at = self.marks_file(recording, sitting), self.desk(sitting).compared_at
             if any(seen[touching(seen, span)] for seen in (file.seen, file.seen_landmarks * (subject == "landmarks"))):
                 return True
-            own = [mark for mark in between(file.marks, span) if subject_of(mark.kind) == subject]
+            own = [mark.first_blind or mark for mark in between(file.marks, span) if subject_of(mark.kind) == subject]
             if compared_at and any((mark.made_at or "") <= compared_at for mark in own):
                 return True
         return False

@@ -120,7 +120,7 @@ class Marking:
 
     def remove(self, marks: Sequence[Mark]) -> None:
         """A token that was only made by a mark goes with it."""
-        kept = [blind for mark in marks if (blind := _blind_one(mark)) and self._has_seen(mark)]
+        kept = [blind for mark in marks if (blind := _blind_one(mark)) and (mark.first_blind or self._has_seen(mark))]
         self._change(marks, [Withdrawn(blind.id, blind) for blind in kept])
         going = {mark.id for mark in marks}
         made = [t for mark in marks if (t := self._tokens.get(mark.token or "")) and t.marked_by == self._judge]
