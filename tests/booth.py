@@ -34,6 +34,11 @@ def said(phones, seed=0, voice=MAN):
     return samples, next((mark.time_s - start_s for mark in speech.landmarks if "nasal" in mark.kind), None)
 
 
+def without_nasal():
+    """So far from one that no retraining of the detector should find one in it."""
+    return said("s sh s")[0]
+
+
 def phones_of(prompt):
     pair = prompt.consonant, prompt.context
     return " ".join(pair if prompt.position == "initial" else pair[::-1])
@@ -46,8 +51,8 @@ def in_room(speech, before_s=0.6, after_s=0.6, level_db=ROOM_DB):
 
 def record_take(speaker, sound_for):
     """The next prompt's take, on the disk but not yet checked."""
-    turn = next(speaker.open_turns())
-    take = speaker.begin("prompt", prompt := speaker.sitting.prompts[turn.row], turn, None)
+    turn = speaker.turns.next
+    take = speaker.begin("prompt", prompt := speaker.sitting.prompts[turn.row], turn)
     soundfile.write(speaker.path_of(take), sound_for(prompt), RATE_HZ, "PCM_24")
     return take
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +18,19 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from booth import RATE_HZ, phones_of, room, said
+from phonbench.study.sittings import cues
+from phonbench_app.devices import capture
 from phonbench_app.window import Window
 
 PATIENCE_S = 90
 
 
 def play(samples):
-    """Into the server's speakers, and so into its microphone."""
+    """Into the server's speakers, and so into its microphone. The server takes it all at once, so it has no gaps."""
     with tempfile.TemporaryFile() as file:
         file.write(np.rint(samples * 2**15).astype("<i2").tobytes())
         file.seek(0)
-        options = "--raw", "--format=s16le", f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=100"
+        options = "--raw", "--format=s16le", f"--rate={RATE_HZ}", "--channels=1", "--latency-msec=10000"
         return subprocess.Popen(["pacat", *options], stdin=file, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -44,7 +47,7 @@ class Sitter:
         page.setup.home.setText(str(folder))
         page.setup.advance.setCurrentIndex(advance)
         if (folder / "prompts.csv").exists():
-            page.setup.offer_prompts(folder / "prompts.csv")
+            page.setup.prompts.choose(folder / "prompts.csv")
         QTest.keyClicks(QApplication.focusWidget(), "S01\r")
         self.conductor = page.booth.seated
         self.until(lambda: self.conductor.source)
@@ -83,7 +86,7 @@ class Sitter:
 
 
 def sitting(folder):
-    play(room(2 * PATIENCE_S))
+    play(room(PATIENCE_S))
     sitter = Sitter(folder)
     sitter.space()
     sitter.until(lambda: sitter.conductor.step_done)
@@ -120,6 +123,8 @@ def unplugged(folder):
 
 
 if __name__ == "__main__":
+    # A busy machine may stall for longer than a speaker or a device would.
+    cues.Timing, capture.DEAD_AFTER_S = partial(cues.Timing, patience_s=PATIENCE_S, longest_s=PATIENCE_S), PATIENCE_S
     application = QApplication([])
     left = {"sitting": sitting, "endless": endless, "unplugged": unplugged}[sys.argv[2]](Path(sys.argv[1]))
     if left:

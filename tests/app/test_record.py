@@ -1,93 +1,31 @@
 """The Record workspace with a stand-in for the sound library, so that devices can come and go at will."""
 
 import builtins
-import sys
-import types
 from functools import partial
 
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QTableWidgetItem
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QMessageBox, QTableWidgetItem
 
-from booth import RATE_HZ, in_room, phones_of, room, said
+from booth import RATE_HZ, in_room, phones_of, room, said, without_nasal
 from phonbench.classify.methods import SPEAKER_METHOD
 from phonbench.study.sittings.log import Input
 from phonbench.study.sittings.prompts import Prompt, read_prompts
-from phonbench_app.bridge import microphone
+from phonbench_app.devices import capture
 from phonbench_app.errands import speakers
 from phonbench_app.panels import dialogs
+from phonbench_app.panels.forms import Form
 from phonbench_app.panels.method_table import MethodTable
 from phonbench_app.panels.record.prompt_editor import PromptEditor
-
-
-class Library:
-    """As PortAudio does, it lists the devices only when it starts."""
-
-    PortAudioError, default = LookupError, types.SimpleNamespace(device=(0, 0))
-
-    def __init__(self):
-        self.plugged, self.listed, self.stream = ["Built-in"], [], None
-
-    def _terminate(self):
-        assert self.stream is None
-
-    def _initialize(self):
-        self.listed = list(self.plugged)
-
-    def query_devices(self):
-        usual = {"hostapi": 0, "max_input_channels": 2, "default_samplerate": RATE_HZ}
-        return [usual | {"name": name, "index": index} for index, name in enumerate(self.listed)]
-
-    def check_input_settings(self, device, samplerate, **_):
-        if samplerate < 44100:
-            raise LookupError("Invalid sample rate")
-
-    def InputStream(self, callback, **_):
-        def start():
-            self.stream = types.SimpleNamespace(send=callback, opened=opened)
-            self.send(room(0.02))
-
-        opened = types.SimpleNamespace(active=True, start=start, close=lambda: setattr(self, "stream", None))
-        return opened
-
-    def send(self, samples):
-        """On channel 2, with something louder on channel 1."""
-        for block in np.array_split(np.c_[np.full(len(samples), 0.9), samples], len(samples) // 960):
-            self.stream.send(block.astype(np.float32), len(block), None, types.SimpleNamespace(input_overflow=False))
-
-
-class Recorder:
-    def __init__(self, driver, qtbot, folder):
-        self.driver, self.window, self._qtbot = driver, driver.window, qtbot
-        self.window.switch_to("Record")
-        self.page = self.window.workspace("Record")
-        self.page.setup.home.setText(str(folder))
-        self.settle()
-
-    def until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
-
-    def settle(self):
-        self.until(lambda: self.page.booth.settled and self.window.session.settled)
-
-    def keys(self, *keys):
-        for key in keys:
-            (QTest.keyClicks if isinstance(key, str) else QTest.keyClick)(QApplication.focusWidget(), key)
-            self.settle()
-
-    def choose(self, box, text):
-        box.setCurrentText(text)
-        box.activated.emit(box.currentIndex())
+from recorder import Library, Recorder
 
 
 @pytest.fixture
 def library(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sounddevice", library := Library())
-    monkeypatch.setattr(microphone, "RETRY_MS", 20)
-    return library
+    return Library(monkeypatch)
 
 
 @pytest.fixture
@@ -107,11 +45,11 @@ def user(library, launch, qtbot, tmp_path):
     return user
 
 
-def answer(user, library, phones=None):
+def answer(user, library, speech=None):
     conductor = user.page.booth.seated
     before, prompt = conductor.heard, conductor.cue.prompt
     assert user.page.stage.large.text() == prompt.text
-    library.send(in_room(said(phones or phones_of(prompt))[0], after_s=0.44))
+    library.send(in_room(said(phones_of(prompt))[0] if speech is None else speech, after_s=0.44))
     user.until(lambda: conductor.heard is not before)
     user.settle()
     return conductor.heard.take
@@ -120,7 +58,7 @@ def answer(user, library, phones=None):
 def test_a_take_is_shown_retaken_and_corrected_in_transcribe(user, library):
     page, first = user.page, answer(user, library)
     assert first.input == Input("<b>USB</b>", 2, RATE_HZ)
-    assert page.review.verdict.text() == f"Take 1, {first.prompt.text}: kept. Good."
+    assert page.review.verdict.text() == f"Take 1 ({first.prompt.text}): kept. Good."
     assert page.review.near.x_range == pytest.approx((first.landmark_s - 0.06, first.landmark_s + 0.06), abs=1e-5)
     page.grab()
     user.keys("r")
@@ -140,11 +78,73 @@ def test_a_take_is_shown_retaken_and_corrected_in_transcribe(user, library):
     user.window.switch_to("Record")
     user.settle()
     assert page.booth.marked_s(second) == pytest.approx([corrected_s], abs=0.002)
-    assert page.takes.topLevelItem(0).text(2) == "kept; corrected"
+    assert page.takes.topLevelItem(0).text(2) == "kept, as corrected"
+
+    study = user.window.session.study
+    user.keys("r")
+    third = answer(user, library)
+    user.window.switch_to("Transcribe")
+    user.settle()
+    assert (user.window.editor.recording, study.recordings) == (third.recording, [third.recording])
+    user.window.switch_to("Record")
+    user.keys(Qt.Key.Key_Down, "t")
+    user.until(user.window.transcribe.isVisible)
+    assert (user.window.editor.study, user.window.editor.recording) == (study, second.recording)
+    user.driver.keys("Ctrl+Z")
+    assert study.marks(second.recording) == {}
+
+
+def test_quick_keys_act_on_the_row_that_they_lead_to(user, library):
+    takes = [answer(user, library) for _ in range(3)]
+    user.page.takes.step(1)
+    user.page.takes.step(1)
+    user.page.review.keep.click()
+    user.settle()
+    assert (user.page.booth.seated.speaker.kept_takes, user.page.takes.currentIndex().row()) == (takes[1:], 2)
+    assert user.page.stage.large.text() == "Paused"
+
+
+def test_blind_mode_hides_what_was_found_in_a_take(user, library):
+    take, page = answer(user, library), user.page
+    user.window.switch_to("Transcribe")
+    user.settle()
+    user.window.switch_to("Record")
+    user.settle()
+    page.booth.learner.progress.sounds_like[take.recording] = "ng"
+    for blind in (True, False):
+        user.window.session.set_blind(blind)
+        said_of_it = page.review.verdict.text(), page.takes.topLevelItem(0).text(2)
+        assert ["sounds like ng" in text for text in said_of_it] == [not blind] * 2
+        assert (page.review.near.x_range == pytest.approx((0, 1))) == blind
+
+
+def test_an_input_that_falls_silent_is_given_up(user, monkeypatch):
+    warnings = []
+    user.page.booth.changed.connect(lambda: warnings.append(user.page.stage.warning.text()))
+    monkeypatch.setattr(capture, "DEAD_AFTER_S", 0.2)
+    user.until(lambda: any("has stopped" in warning for warning in warnings))
+    assert not user.page.booth.seated.running
+
+
+def test_a_chosen_input_that_is_missing_is_not_replaced_silently(user, library):
+    library.plugged.pop()
+    user.page.change.click()
+    user.until(lambda: "“<b>USB</b>”, which you chose last time, is not there" in user.page.setup.input.note.text())
+
+
+def test_a_list_that_cannot_be_read_says_why_before_the_sitting(library, launch, qtbot, tmp_path):
+    setup = Recorder(launch(), qtbot, tmp_path).page.setup
+    setup.code.setText("S01")
+    (path := tmp_path / "mine.csv").write_text("text,consonant\nma,m")
+    setup.prompts.choose(path)
+    assert ("column named position" in setup.prompts.note.text(), setup.start.isEnabled()) == (True, False)
+    path.write_text("text,consonant,position\nma,m,initial\nna,n,initial")
+    QApplication.sendEvent(setup.window(), QEvent(QEvent.Type.WindowActivate))
+    assert (setup.prompts.note.text(), setup.start.isEnabled()) == ("A round has 1 initial m, 1 initial n.", True)
 
 
 def test_a_nasal_that_was_not_found_can_be_marked(user, library):
-    take = answer(user, library, "b aa")
+    take = answer(user, library, without_nasal())
     assert (take.faults, "No nasal was found" in user.page.stage.warning.text()) == (("no nasal",), True)
     user.keys("t")
     user.until(user.window.transcribe.isVisible)
@@ -198,21 +198,23 @@ def test_without_portaudio_existing_recordings_still_give_a_model(launch, qtbot,
     monkeypatch.setattr(builtins, "__import__", without_portaudio)
     files = {tmp_path / f"{c}ah-{seed}.wav": said(f"{c} aa", seed)[0] for c in "mn" for seed in range(6)}
     for path, samples in files.items():
-        soundfile.write(path, samples, RATE_HZ)
+        soundfile.write(path, np.c_[0 * samples, samples] if "3" in path.name else samples, RATE_HZ)
     (tmp_path / "mah-broken.wav").write_text("no sound")
     chosen = [str(path) for path in (tmp_path / "mah-broken.wav", *files)]
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (chosen, ""))
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: (next(iter(speakers.SAID)), True))
+    monkeypatch.setattr(Form, "ask", lambda form: form.findChildren(QComboBox)[1].setCurrentIndex(2) or True)
 
     monkeypatch.setattr(speakers, "validate", partial(speakers.validate, methods=[SPEAKER_METHOD]))
     user = Recorder(launch(), qtbot, tmp_path / "speakers")
     assert "PortAudio library is not installed" in user.page.setup.input.note.text()
     user.keys("S01", Qt.Key.Key_Return)
+    assert user.page.stage.large.text() == "No microphone"
     user.page.add.click()
     user.settle()
     box = user.window.findChild(QMessageBox)
     assert ("Added 12 of 13" in box.text(), "mah-broken.wav" in box.text()) == (True, True)
     box.close()
+    assert "(nah-5, initial n): kept" in user.page.review.verdict.text()
     assert ((tmp_path / "speakers/S01/nasals.model.json").exists(), bool(user.page.curve.chart.layers)) == (True, True)
     user.page.methods.click()
     user.until(lambda: user.window.findChild(MethodTable))
@@ -221,7 +223,7 @@ def test_without_portaudio_existing_recordings_still_give_a_model(launch, qtbot,
 def test_a_prompt_list_is_edited_saved_and_used(library, launch, qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_for_table", lambda parent, title, suggested: suggested)
     user = Recorder(launch(), qtbot, tmp_path)
-    user.page.setup.edit.click()
+    user.page.setup.prompts.edit.click()
     editor = user.page.findChild(PromptEditor)
     for column, text in enumerate(["<i>ahng</i>", "ng", "last"]):
         editor.table.setItem(24, column, QTableWidgetItem(text))

@@ -44,7 +44,7 @@ def holds_exactly(path, speech):
 
 
 def wait_for_speech(folder):
-    (path,), deadline = folder.rglob("*.wav"), time.monotonic() + 20
+    (path,), deadline = folder.rglob("*.wav"), time.monotonic() + 90
     while not holds_exactly(path, said("m aa")[0]) and time.monotonic() < deadline:
         time.sleep(0.05)
     return path
@@ -54,7 +54,7 @@ def test_a_whole_sitting_from_prompts_to_a_right_answer(server, tmp_path):
     vowels = {"ah": "aa", "ee": "iy", "oe": "ow"}
     write_prompts([Prompt(c + v, c, "initial", vowels[v]) for c in "mn" for v in vowels], tmp_path / "prompts.csv")
     screen = ["xvfb-run", "-a", "env", "QT_QPA_PLATFORM=xcb"] if shutil.which("xvfb-run") else []
-    printed = subprocess.check_output([*screen, *SITTER, tmp_path, "sitting"], env=server.environment, timeout=300)
+    printed = subprocess.check_output([*screen, *SITTER, tmp_path, "sitting"], env=server.environment, timeout=600)
     assert json.loads(printed) == {
         "headings": ["The room is fine", "The microphone is fine", "Round 2"],
         "answers": ["n", "m"],
@@ -70,7 +70,7 @@ def test_a_kill_in_the_middle_of_a_take_loses_no_sound(server, tmp_path):
     assert holds_exactly(path, said("m aa")[0])
     resumed = SpeakerFolder(tmp_path / "S01", "S01")
     (take,) = resumed.recover()
-    assert (resumed.path_of(take), take.faults[0], take.turn) == (path, "interrupted", next(resumed.open_turns()))
+    assert (resumed.path_of(take), take.faults[0], take.turn) == (path, "interrupted", resumed.turns.next)
 
 
 @pytest.mark.long

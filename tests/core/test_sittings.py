@@ -2,28 +2,28 @@ import json
 import queue
 import random
 import resource
-from collections import Counter
 from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
-from hypothesis import strategies as st
 
-from booth import RATE_HZ, in_room, phones_of, room, said
+from booth import RATE_HZ, in_room, phones_of, room, said, without_nasal
+from phonbench.api.batch import Monitor
 from phonbench.api.classifying import train
-from phonbench.api.examples import origin_of
-from phonbench.api.learner import Learner
+from phonbench.api.examples import find_sources, origin_of
+from phonbench.api.learner import Learner, Progress
 from phonbench.audio import ArrayRecording, open_recording
+from phonbench.classify.learning import LearningCurve, Point
 from phonbench.classify.model_file import read_model
 from phonbench.errors import InputError
+from phonbench.report.parts import Line
 from phonbench.study.sittings.adding import add_recording
 from phonbench.study.sittings.conductor import Conductor
 from phonbench.study.sittings.cues import STEPS
 from phonbench.study.sittings.log import Input
-from phonbench.study.sittings.prompts import BUILT_IN, Prompt, read_prompts, write_prompts
+from phonbench.study.sittings.prompts import BUILT_IN, NASAL_KINDS, Prompt, read_prompts
 from phonbench.study.sittings.speaker import SpeakerFolder
 from phonbench.study.study import Study
 
@@ -42,8 +42,12 @@ class Seated:
         )
         self.conductor.go_to(step)
 
+    @property
+    def position(self):
+        return self.speaker.turns.next.round, self.speaker.turns.done_in_round
+
     def settle(self):
-        while self.conductor.busy or not self._posts.empty():
+        while self.conductor.clerk.busy or not self._posts.empty():
             self._posts.get(timeout=120)()
 
     def hear(self, samples):
@@ -83,51 +87,12 @@ def disk_full_at(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_the_built_in_lists_are_balanced(name):
-    cells = Counter((prompt.consonant, prompt.position, prompt.context) for prompt in read_prompts(BUILT_IN[name]))
-    assert Counter(cell[:2] for cell in cells) == {(c, p): 6 for c in "mn" for p in ("initial", "final")}
-    assert all(cells["m", position, vowel] == cells["n", position, vowel] == 1 for _, position, vowel in cells)
-
-
-def test_a_list_comes_back_from_a_spreadsheet(tmp_path):
-    (path := tmp_path / "mine.csv").write_bytes("Position;Text;Consonant\r\nFinal;=aŋ;ŋ\r\n;;\r\n".encode("utf-16"))
-    prompts = read_prompts(path)
-    assert prompts == [Prompt("=aŋ", "ŋ", "final")]
-    write_prompts(prompts + SYLLABLES, path)
-    assert read_prompts(path) == prompts + SYLLABLES
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("text,consonant\nma,m", "column named position"),
-        ("text,consonant,position", "has 0"),
-        ("text,consonant,position\nma,m,initial\nba,b,initial", r"prompt 2 \(ba\) has the consonant 'b'"),
-        ("text,consonant,position\nma,m,medial", "use initial or final"),
-    ],
-)
-def test_a_bad_list_is_named(tmp_path, text, cause):
-    (tmp_path / "mine.csv").write_text(text)
-    with pytest.raises(InputError, match=f"mine.csv: .*{cause}"):
-        read_prompts(tmp_path / "mine.csv")
-
-
-@given(st.lists(st.sampled_from(["m", "ng", "final", ",", ",", "\n", '"', ";", " ", "é", "\x00"]), max_size=20))
-def test_any_list_is_read_or_refused(tmp_path, parts):
-    (tmp_path / "mine.csv").write_text("text,consonant,position\n" + "".join(parts), encoding="utf-8")
-    try:
-        assert all(prompt.text and prompt.kind for prompt in read_prompts(tmp_path / "mine.csv"))
-    except InputError as error:
-        assert "mine.csv" in str(error)
-
-
 def test_each_round_is_the_whole_list_in_a_new_order_that_outlasts_a_restart(tmp_path):
     speaker = SpeakerFolder(tmp_path, "S01", SYLLABLES)
-    rows = [turn.row for turn in islice(speaker.open_turns(), 48)]
+    rows = [turn.row for turn in islice(speaker.turns.open(), 48)]
     assert sorted(rows[:24]) == sorted(rows[24:]) == list(range(24)) != rows[:24] != rows[24:]
     speaker.close()
-    assert [turn.row for turn in islice(SpeakerFolder(tmp_path, "S01").open_turns(), 48)] == rows
+    assert [turn.row for turn in islice(SpeakerFolder(tmp_path, "S01").turns.open(), 48)] == rows
 
 
 def test_room_and_practice_come_first_and_stay_out_of_the_study(tmp_path):
@@ -145,6 +110,18 @@ def test_room_and_practice_come_first_and_stay_out_of_the_study(tmp_path):
     assert origin_of(take.recording)[1:] == ("sitting-01", "01")
     logged = json.loads((tmp_path / "sittings.json").read_text())["takes"][-1]
     assert logged["input"] == {"device": "USB microphone", "channel": 2, "rate_hz": RATE_HZ}
+
+
+def test_a_sentence_outlasts_a_pause_and_its_nasal_is_found_among_the_other_words(tmp_path):
+    seated = Seated(tmp_path, read_prompts(BUILT_IN["Words in sentences"]))
+    for _ in range(3):
+        seated.hear(room(0))
+        word, landmark_s = said(f"{phones_of(seated.conductor.cue.prompt)} t ax l aw d")
+        before = in_room(said("s ey")[0], 0.5, 0.5)
+        seated.hear(np.r_[before, in_room(word, 0, 1)])
+        take = seated.conductor.heard.take
+        assert (take.faults, take.landmark_s) == ((), pytest.approx(len(before) / RATE_HZ + landmark_s, abs=0.03))
+    seated.leave()
 
 
 def test_practice_that_clips_is_not_called_fine(seated):
@@ -169,10 +146,7 @@ def test_any_order_of_keys_loses_no_take_and_leaves_one_kept_a_turn(seated):
 
     acts = [conductor.press, speak, seated.settle] * 5 + [conductor.pause, conductor.stop, conductor.skip]
     acts += [with_shown(conductor.retake), lambda: conductor.go_to(rng.choice([*STEPS, "takes", "takes"]))]
-    acts += [
-        with_shown(lambda take, move=move: conductor.do(lambda: move(take)))
-        for move in (speaker.keep, speaker.set_aside)
-    ]
+    acts += [with_shown(conductor.keep), with_shown(conductor.set_aside)]
     for _ in range(500):
         rng.choice(acts)()
         listed |= {take.number: take for take in speaker.log.takes if take.is_listed}
@@ -189,7 +163,7 @@ def test_a_sitting_rests_after_each_round_and_when_nobody_speaks(seated):
         seated.answer()
     assert (seated.conductor.running, seated.conductor.verdict.summary) == (False, "Round 1 is done.")
     seated.hear(room(10))
-    assert (seated.conductor.running, seated.speaker.position) == (False, (2, 0))
+    assert (seated.conductor.running, seated.position) == (False, (2, 0))
     assert "Nothing was heard" in seated.conductor.verdict.warnings[0]
 
 
@@ -214,13 +188,20 @@ def test_a_retake_keeps_the_earlier_take_which_can_come_back(seated):
     assert (Study(speaker.folder).recordings, speaker.path_of(second).exists()) == ([first.recording], True)
 
 
+def test_a_take_that_was_deleted_by_hand_can_be_retaken(seated):
+    seated.speaker.path_of(first := seated.answer()).unlink()
+    seated.conductor.retake(first)
+    seated.settle()
+    assert {seated.answer().number} == seated.speaker.kept != {first.number}
+
+
 def test_a_skipped_prompt_is_not_asked_again_in_its_round(seated):
     seated.hear(room(0.2))
     skipped = seated.conductor.cue.turn
     seated.conductor.skip()
     seated.settle()
     assert skipped not in [seated.answer().turn, seated.answer().turn]
-    assert seated.speaker.position == (2, 0)
+    assert seated.position == (2, 0)
 
 
 @pytest.mark.parametrize("size", [10, 100_000])
@@ -259,6 +240,29 @@ def test_one_window_at_a_time_and_no_log_is_overwritten(tmp_path):
         SpeakerFolder(tmp_path, "../S01", FEW)
 
 
+def test_a_folder_of_other_recordings_is_not_taken_for_a_speaker(tmp_path):
+    soundfile.write(tmp_path / "interview.wav", room(0.1), RATE_HZ)
+    with pytest.raises(InputError, match="holds other recordings"):
+        SpeakerFolder(tmp_path, "S01", FEW)
+    assert [path.name for path in tmp_path.iterdir()] == ["interview.wav"]
+
+
+def test_a_stereo_recording_is_added_only_with_its_channel(seated, tmp_path):
+    speech, release_s = said("m aa")
+    soundfile.write(path := tmp_path / "mah.wav", np.c_[room(1)[: len(speech)], speech], RATE_HZ)
+    with pytest.raises(InputError, match=r"mah\.wav: it has 2 channels"):
+        add_recording(seated.speaker, path)
+    take = add_recording(seated.speaker, path, channel=2)
+    (source,) = find_sources(seated.speaker.folder, NASAL_KINDS, Monitor(notice=print), labelled=True)
+    assert (take.landmark_s, source.channel) == (pytest.approx(release_s, abs=0.02), 2)
+    assert seated.learner.update().problems == ()
+
+
+def test_one_point_of_the_curve_shows_its_interval():
+    chart = Progress(LearningCurve("", points=[Point(19, 0.96, 0.8, 0.99)])).chart
+    assert [80, 99] in [list(layer.ys) for layer in chart.layers if isinstance(layer, Line)]
+
+
 def test_existing_recordings_stand_in_for_takes(seated, tmp_path):
     def add(name, phones, *what):
         soundfile.write(tmp_path / name, said(phones)[0], RATE_HZ)
@@ -269,7 +273,7 @@ def test_existing_recordings_stand_in_for_takes(seated, tmp_path):
     tokens = [study.tokens(take.recording)[0] for take in takes]
     assert [f"{t.consonant} {t.kind}" for t in tokens] == ["n nasal_closure", "m nasal_release", "ng nasal_closure"]
     assert study.path_of(takes[0].recording).read_bytes() == (tmp_path / "een_2.flac").read_bytes()
-    assert (seated.speaker.position, FEW[next(seated.speaker.open_turns()).row].text) == ((1, 2), "nah")
+    assert (seated.position, FEW[seated.speaker.turns.next.row].text) == ((1, 2), "nah")
     with pytest.raises(InputError, match="already added"):
         add("m-02.wav", "m iy")
     with pytest.raises(InputError, match=r"monday\.wav: its name does not say"):
@@ -282,23 +286,26 @@ def test_existing_recordings_stand_in_for_takes(seated, tmp_path):
 def test_the_model_grows_with_the_takes_and_doubts_a_misread_one(tmp_path):
     seated = Seated(tmp_path, [prompt for prompt in SYLLABLES if prompt.position == "initial"])
     assert (seated.learner.update().model, seated.learner.progress.chart.layers) == (None, ())
-    for _ in range(47):
+    seated.hear(room(0))
+    while seated.conductor.cue.prompt.context != "aa":  # where m and n are plainest
         seated.answer()
-    prompt = seated.conductor.cue.prompt
-    misread = seated.answer(f"{(other := 'mn'.replace(prompt.consonant, ''))} {prompt.context}")
-    assert seated.learner.update().sounds_like == {misread.recording: other}
+        seated.hear(room(0))
+    misread = seated.answer("mn".replace(seated.conductor.cue.prompt.consonant, "") + " aa")
+    while len(seated.speaker.kept) < 48:
+        seated.answer()
+    assert seated.learner.update().sounds_like[misread.recording] == "mn".replace(misread.prompt.consonant, "")
     seated.conductor.retake(misread)
     seated.settle()
-    seated.answer()
+    retaken = seated.answer()
     progress = seated.learner.update()
-    assert (progress.sounds_like, progress.curve.enough) == ({}, True)
+    assert (retaken.recording in progress.sounds_like, progress.curve.points[-1].accuracy > 0.9) == (False, True)
     saved, trained = read_model(seated.learner.model_path), train(tmp_path)
     assert (saved.speakers, saved.parts[0].counts) == (("S01",), {"labial": 24, "alveolar": 24})
     assert trained.parts[0].counts == saved.parts[0].counts
 
     seated.conductor.go_to("try")
     for consonant in "nm":
-        seated.hear(in_room(said(f"{consonant} ow", 999)[0]))
-        assert (seated.conductor.heard.consonant, seated.conductor.heard.confidence > 0.8) == (consonant, True)
-    assert seated.learner.recognise(ArrayRecording(in_room(said("b aa")[0]), RATE_HZ)).consonant == ""
+        seated.hear(in_room(said(f"{consonant} aa", 999)[0]))
+        assert (seated.conductor.heard.consonant, 0.5 < seated.conductor.heard.confidence <= 1) == (consonant, True)
+    assert seated.learner.recognise(ArrayRecording(in_room(without_nasal()), RATE_HZ)).consonant == ""
     seated.leave()

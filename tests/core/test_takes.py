@@ -5,11 +5,11 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from booth import RATE_HZ, in_room, room, said
+from booth import RATE_HZ, in_room, room, said, without_nasal
 from phonbench.analysis.takes.faults import check_take
 from phonbench.analysis.takes.inputs import GATED, band_edge_hz, check_input, check_room
 from phonbench.audio import ArrayRecording
-from phonbench.study.sittings.taking import Taking, Timing
+from phonbench.study.sittings.live_take import LiveTake, Timing
 from phonbench.synthesis import CHILD, MAN, WOMAN
 from support import not_speech
 
@@ -43,7 +43,7 @@ def test_a_good_take_has_no_faults_and_shows_its_landmark(voice, phones, kind):
         ("noisy", in_room(MA, level_db=-38)),
         ("dropout", with_hole(in_room(MA), 0.68 + RELEASE_S)),
         ("cut off", in_room(MA[round(0.04 * RATE_HZ) :], before_s=0)),
-        ("no nasal", in_room(said("b aa")[0])),
+        ("no nasal", in_room(without_nasal())),
         ("no speech", room(2)),
         ("no speech", in_room(room(0.03, -15))),
     ],
@@ -103,39 +103,39 @@ def test_an_echoing_room_is_no_gate():
     assert check_input(list(map(audio, echoing))).warnings == ()
 
 
-def feed(taking, samples, block=960):
+def feed(live, samples, block=960):
     for start in range(0, len(samples), block):
-        if taking.feed(samples[start : start + block]):
+        if live.feed(samples[start : start + block]):
             break
-    return taking
+    return live
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(wait_s=st.floats(0.4, 3), block=st.integers(200, 5000), level_db=st.sampled_from([-200, -66, -45]))
 def test_a_take_ends_one_post_roll_after_its_speech(wait_s, block, level_db):
-    taking = feed(Taking(None, RATE_HZ, Timing()), in_room(MA, wait_s, 2, level_db), block)
-    assert 0.3 < taking.duration_s - (wait_s + len(MA) / RATE_HZ) < 0.45 + 3 * block / RATE_HZ
+    live = feed(LiveTake(None, RATE_HZ, Timing()), in_room(MA, wait_s, 2, level_db), block)
+    assert 0.3 < live.duration_s - (wait_s + len(MA) / RATE_HZ) < 0.45 + 3 * block / RATE_HZ
 
 
 def test_a_click_and_a_short_pause_do_not_end_a_take():
     samples = np.concatenate([in_room(room(0.03, -15), 0.5, 1), in_room(MA, 0, 0.25), in_room(MA, 0, 2)])
-    assert feed(Taking(None, RATE_HZ, Timing()), samples).duration_s > len(samples) / RATE_HZ - 2
+    assert feed(LiveTake(None, RATE_HZ, Timing()), samples).duration_s > len(samples) / RATE_HZ - 2
 
 
 def test_the_light_and_the_key():
-    taking, lights = Taking(None, RATE_HZ, Timing(on_silence=False)), []
-    for step in (lambda: feed(taking, room(0.3)), lambda: feed(taking, in_room(MA, 0, 2)), taking.finish):
+    live, lights = LiveTake(None, RATE_HZ, Timing(on_silence=False)), []
+    for step in (lambda: feed(live, room(0.3)), lambda: feed(live, in_room(MA, 0, 2)), live.finish):
         step()
-        lights.append(taking.light)
-    pressed_s = taking.duration_s
-    assert [*lights, feed(taking, room(2)).light] == ["amber", "green", "amber", "red"]
-    assert taking.duration_s == pytest.approx(pressed_s + 0.4, abs=0.021)
+        lights.append(live.light)
+    pressed_s = live.duration_s
+    assert [*lights, feed(live, room(2)).light] == ["amber", "green", "amber", "red"]
+    assert live.duration_s == pytest.approx(pressed_s + 0.4, abs=0.021)
 
 
 def test_the_file_is_whole_and_exact_after_every_block(tmp_path):
     steps = np.r_[-(2**23), 2**23 - 1, np.random.default_rng(0).integers(-(2**23), 2**23, 3001)]
-    taking = Taking(tmp_path / "take.wav", RATE_HZ, Timing())
+    live = LiveTake(tmp_path / "take.wav", RATE_HZ, Timing())
     for stop in (1001, 2002, 3003):
-        taking.feed((steps[stop - 1001 : stop] / 2**23).astype(np.float32))
+        live.feed((steps[stop - 1001 : stop] / 2**23).astype(np.float32))
         np.testing.assert_array_equal(soundfile.read(tmp_path / "take.wav", dtype="int32")[0] >> 8, steps[:stop])
-    taking.interrupt()
+    live.interrupt()

@@ -21,14 +21,14 @@ class TakeView(Plot):
     def __init__(self, *, close: bool) -> None:
         super().__init__("", "Time (s)")
         self.getPlotItem().hideAxis("left")
-        self._close, self._proposals = close, True
+        self._close = close
         self.heard: Heard | None = None
         self._times_s: Floats = np.empty(0)
         self._values: Floats = np.empty(0)
         self.show_take(None)
 
-    def show_take(self, heard: Heard | None, marked_s: Sequence[float] = (), *, proposals: bool = True) -> None:
-        self.heard, self._marked_s, self._proposals = heard, marked_s, proposals
+    def show_take(self, heard: Heard | None, marked_s: Sequence[float] = (), *, blind: bool = False) -> None:
+        self.heard, self._marked_s, self._blind = heard, marked_s, blind
         span = self._span(heard) if heard else None
         self.getPlotItem().getAxis("bottom").setTicks(None if span else [[]])
         self._times_s = self._values = np.empty(0)
@@ -44,7 +44,7 @@ class TakeView(Plot):
     def _span(self, heard: Heard) -> Span | None:
         if self._close:
             times_s = [*self._marked_s, *([heard.check.landmark.time_s] if heard.check.landmark else [])]
-            return Span(times_s[0], times_s[0]).widened(CLOSE_S) if times_s and self._proposals else None
+            return Span(times_s[0], times_s[0]).widened(CLOSE_S) if times_s and not self._blind else None
         start_s, end_s = (heard.check.loudness.speech or heard.audio.span).widened(AROUND_SPEECH_S)
         return Span(start_s := max(start_s, 0), min(end_s, heard.audio.duration_s, start_s + LONGEST_S))
 
@@ -52,10 +52,12 @@ class TakeView(Plot):
         if not self.heard or not len(self._values):
             if not self.heard and not self._close:
                 canvas.notice("Each take appears here, with its landmark and glottal pulses.")
+            elif self.heard and self._close:
+                canvas.notice("Hidden in blind mode." if self._blind else "No nasal was found.")
             return
         colours, top, check = canvas.theme, canvas.rect.top(), self.heard.check
         canvas.curve(self._times_s, self._values, colours.ink)
-        if self._proposals:
+        if not self._blind:
             ends = (top + 20, canvas.rect.bottom() if self._close and are_apart(canvas, check.pulses_s) else top + 27)
             canvas.uprights(check.pulses_s, translucent(colours.pulse, 0.7), ends, dashed=self._close)
             canvas.uprights(self._marked_s, colours.landmark, bold=True)

@@ -1,14 +1,17 @@
 """Taking a speaker's training nasals from prompts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
+from phonbench.study.sittings.conductor import Conductor
 from phonbench.study.sittings.cues import STEPS
-from phonbench.study.sittings.log import LOG_NAME, Take
+from phonbench.study.sittings.log import LOG_NAME
+from phonbench.study.sittings.prompts import practice_prompts
 from phonbench_app.bridge.booth import Booth
 from phonbench_app.errands import speakers
 from phonbench_app.panels.record.review import Review
@@ -27,16 +30,17 @@ STEP_TITLES = ("1  Room", "2  Practice", "3  Takes", "4  Try it")
 class Record(QStackedWidget):
     def __init__(self, window: "Window") -> None:
         super().__init__()
-        self._window, self._session = window, window.session
+        self._session = window.session
         self.booth = booth = Booth(window.session, self)
         self.setup, self.sitting = Setup(booth), QWidget()
-        self.stage, self.review, self.takes = Stage(booth), Review(booth, self._transcribe), TakeList(booth)
+        self.stage, self.takes = Stage(booth), TakeList(booth)
+        self.review = Review(booth, partial(speakers.correct_take, window, booth))
         self.steps, self.round, self.who = QTabBar(drawBase=False, expanding=False), QProgressBar(), Text()
         self.curve, self.verdict, self.model = ChartView(lambda spot: None), Text(scale=1.15), Text(colour="faint")
-        self.add = button("Add recordings…", lambda: speakers.add_recordings(window, booth))
-        self.methods = button("Compare methods…", lambda: speakers.compare_methods(window, booth))
-        self.finish = button("Change speaker or input", self._leave)
-        self._progress: object = None
+        self.add = button("Add recordings…", lambda: speakers.add_recordings(window, booth.seated))
+        self.methods = button("Compare methods…", lambda: speakers.compare_methods(window, booth.seated))
+        self.change = button("Change speaker or input", self._leave)
+        self._drawn_progress: object = None
         self._lay_out()
         self._bind_keys()
         self.addWidget(self.setup)
@@ -62,7 +66,7 @@ class Record(QStackedWidget):
         left.addWidget(self.review)
         side.setFixedWidth(350)
         right.setContentsMargins(0, 0, 0, 0)
-        right.addLayout(row(self.who, self.finish, stretched=0))
+        right.addLayout(row(self.who, self.change, stretched=0))
         for widget in (self.curve, self.verdict, self.model, self.takes):
             right.addWidget(widget)
         right.addLayout(row(self.add, self.methods))
@@ -96,28 +100,11 @@ class Record(QStackedWidget):
         page.setFocus()
 
     def _leave(self) -> None:
+        speakers.offer_takes(self._session, self.booth.seated.speaker)
         self.booth.leave()
         self.setup.describe_speaker()
         self._turn_to(self.setup)
         self.booth.microphone.rescan()
-
-    def _transcribe(self, take: Take) -> None:
-        def opened() -> None:
-            editor = self._window.editor
-            if not self._session.blind:  # the landmark was on show here, so a mark cannot be called blind
-                editor.study.note_seen(editor.recording, editor.judge, editor.audio.span)
-            self._window.choose_kind(take.prompt.kind)
-            token = next(iter(editor.study.tokens(editor.recording)), None)
-            self._session.open_token(editor.recording, take.landmark_s or 0.0, token.id if token else None)
-
-        self._session.open(self.booth.seated.speaker.folder, take.recording, then=opened)
-
-    def _offer_takes(self) -> None:
-        """To the other workspaces, unless another study is open there."""
-        study, speaker = self._session.study, self.booth.seated.speaker
-        kept = {take.recording for take in speaker.kept_takes}
-        if kept and (not study or (study.folder == speaker.folder and kept != set(study.recordings))):
-            self._session.open(speaker.folder)
 
     def _refresh(self) -> None:
         conductor, learner = self.booth.conductor, self.booth.learner
@@ -126,17 +113,22 @@ class Record(QStackedWidget):
         speaker, progress = conductor.speaker, learner.progress
         self.who.say(f"{speaker.log.speaker}, sitting {len(speaker.log.sittings)}")
         self.steps.setCurrentIndex(STEPS.index(conductor.step))
-        number, done = speaker.position
-        self.round.setRange(0, len(speaker.sitting.prompts))
-        self.round.setValue(done)
-        self.round.setFormat(f"Round {number}: %v of %m")
-        self.methods.setEnabled(progress.model is not None)
-        if progress is not self._progress:
-            self._progress = progress
+        self._count(conductor)
+        self.methods.setEnabled(progress.model is not None and not self.booth.blind)
+        if progress is not self._drawn_progress:
+            self._drawn_progress = progress
             self.curve.show_chart(progress.chart)
             self.verdict.say(progress.curve.verdict)
         saved = f" The model is saved as {learner.model_path.name}." if progress.saved else ""
         self.model.say(f"{len(speaker.kept)} kept.{saved}")
+
+    def _count(self, conductor: Conductor) -> None:
+        prompts, turns = conductor.speaker.sitting.prompts, conductor.speaker.turns
+        practising = conductor.step == "practice"
+        self.round.setVisible(practising or conductor.step == "takes")
+        self.round.setRange(0, len(practice_prompts(prompts) if practising else prompts))
+        self.round.setValue(len(conductor.practised) if practising else turns.done_in_round)
+        self.round.setFormat(f"{'Practice' if practising else f'Round {turns.next.round}'}: %v of %m")
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -157,7 +149,7 @@ class Record(QStackedWidget):
         if not event.spontaneous():
             self.booth.microphone.set_awake(False)
             if self.booth.conductor:
-                self._offer_takes()
+                speakers.offer_takes(self._session, self.booth.conductor.speaker)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -20,10 +20,9 @@ from phonbench.errors import InputError
 from phonbench.records import Token
 from phonbench.report.parts import FAINT, SERIES_COLOURS, Band, Chart, Dots, Line
 from phonbench.study.sittings.cues import Heard
-from phonbench.study.sittings.prompts import NASAL_KINDS
+from phonbench.study.sittings.prompts import NASAL_KINDS, NASALS
 
 MODEL_NAME = "nasals.model.json"
-NASALS = {"labial": "m", "alveolar": "n", "velar": "ng"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,9 @@ class Progress:
         tokens, *shares = np.array(self.curve.points, float).T
         (right, low, high), colour, x_range = 100 * np.array(shares), SERIES_COLOURS[0], (0.0, 1.08 * tokens[-1])
         goal = Line(np.array(x_range), np.full(2, 100 * GOAL), FAINT, dashed=True)
-        layers = Band(tokens, low, high, colour), goal, Line(tokens, right, colour), Dots(tokens, right, colour)
+        last_interval = Line(np.full(2, tokens[-1]), np.array([low[-1], high[-1]]), colour)  # one point has no band
+        curve = Line(tokens, right, colour), Dots(tokens, right, colour)
+        layers = Band(tokens, low, high, colour), last_interval, goal, *curve
         return Chart(*labels, layers, x_range, (min(10 * (low.min() // 10), 70.0) - 2, 102.0))
 
 
@@ -56,8 +57,7 @@ class Learner:
         self._examples: dict[Hashable, list[Example]] = {}
 
     def update(self) -> Progress:
-        problems: list[str] = []
-        monitor, sources = Monitor(notice=problems.append), []
+        monitor, sources = Monitor(notice=lambda _: None), []
         if find_recordings(self.folder):
             sources = list(find_sources(self.folder, NASAL_KINDS, monitor, labelled=True, marks="corrected"))
         examples = self._read(sources, monitor)
@@ -69,7 +69,7 @@ class Learner:
             saved = True
         except InputError as error:
             if model:  # otherwise there are too few takes, as the curve says
-                problems.insert(0, str(error))
+                monitor.failures.insert(0, str(error))
         suspects = {
             self._name_of(one.recording): NASALS[answer.place]
             for one, answer in curve.suspects
@@ -80,7 +80,7 @@ class Learner:
             for source in sources
             if (times_s := [one.marks["landmark_s"] for one in source.listed if "landmark_s" in one.marks])
         }
-        self.progress = Progress(curve, model, saved, suspects, marked_s, tuple(problems))
+        self.progress = Progress(curve, model, saved, suspects, marked_s, tuple(monitor.failures))
         return self.progress
 
     def _name_of(self, path: Path | str) -> str:

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from phonbench.study.sittings.log import Input
 from phonbench_app.bridge.microphone import Microphone
+from phonbench_app.panels.record.choices import recalled, remember
 from phonbench_app.panels.record.widgets import Text, button, row
-from phonbench_app.views.signals import LevelMeter
+from phonbench_app.views.gauges import LevelMeter
 
 
 class InputChooser(QWidget):
@@ -31,12 +32,9 @@ class InputChooser(QWidget):
     def _list_devices(self) -> None:
         self.device.clear()
         self.device.addItems([device.name for device in self._microphone.devices])
-        self.device.setCurrentIndex(max(self.device.findText(self._remembered("device")), 0))
+        self.device.setCurrentIndex(max(self.device.findText(recalled(self._settings, "device")), 0))
         self._list_settings()
         self._listen()
-
-    def _remembered(self, name: str) -> str:
-        return str(self._settings.value(f"record/{name}", ""))
 
     def _list_settings(self) -> None:
         self.channel.clear()
@@ -47,9 +45,9 @@ class InputChooser(QWidget):
             for rate_hz in device.rates_hz:
                 self.rate.addItem(f"{rate_hz / 1000:g} kHz", rate_hz)
             self.rate.setCurrentIndex(device.rates_hz.index(device.usual_rate_hz))
-            if device.name == self._remembered("device"):
-                self.channel.setCurrentText(self._remembered("channel"))
-                self.rate.setCurrentText(self._remembered("rate"))
+            if device.name == recalled(self._settings, "device"):
+                self.channel.setCurrentText(recalled(self._settings, "channel"))
+                self.rate.setCurrentText(recalled(self._settings, "rate"))
         for box in (self.device, self.channel, self.rate):
             box.setEnabled(box.count() > 0)
 
@@ -58,8 +56,8 @@ class InputChooser(QWidget):
         self._choose()
 
     def _choose(self) -> None:
-        for name, box in {"device": self.device, "channel": self.channel, "rate": self.rate}.items():
-            self._settings.setValue(f"record/{name}", box.currentText())
+        boxes = {"device": self.device, "channel": self.channel, "rate": self.rate}
+        remember(self._settings, **{name: box.currentText() for name, box in boxes.items()})
         self._listen()
 
     def _listen(self) -> None:
@@ -68,5 +66,9 @@ class InputChooser(QWidget):
             self._microphone.use(chosen)
 
     def _describe(self) -> None:
-        problem = self._microphone.problem
-        self.note.say(problem and f"{problem} Existing recordings can still be added.")
+        usual, note = recalled(self._settings, "device"), ""
+        if problem := self._microphone.problem:
+            note = f"{problem} Existing recordings can still be added."
+        elif usual and self.device.count() and self.device.findText(usual) < 0:
+            note = f"“{usual}”, which you chose last time, is not there. Plug it in and press Rescan."
+        self.note.say(note)

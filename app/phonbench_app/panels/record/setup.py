@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QV
 
 from phonbench.errors import InputError
 from phonbench.study.sittings.log import Log, check_code, read_log
-from phonbench.study.sittings.prompts import BUILT_IN, read_prompts
 from phonbench.study.sittings.speaker import SpeakerFolder
 from phonbench_app.bridge.booth import Booth
+from phonbench_app.panels.record.choices import recalled, remember
 from phonbench_app.panels.record.input_chooser import InputChooser
-from phonbench_app.panels.record.prompt_editor import PromptEditor
+from phonbench_app.panels.record.prompt_chooser import PromptChooser
 from phonbench_app.panels.record.widgets import Text, button, row
 
 
@@ -25,18 +25,13 @@ class Setup(QWidget):
         super().__init__()
         self._booth, self._settings = booth, booth.session.settings
         self.code = QLineEdit(placeholderText="such as S01; not a name")
-        self.home = QLineEdit(self._remembered("home") or str(platformdirs.user_documents_path() / "Phonbench"))
-        self.input, self.prompts, self.advance = (
-            InputChooser(booth.microphone, self._settings),
-            QComboBox(),
-            QComboBox(),
-        )
-        for title, path in BUILT_IN.items():
-            self.prompts.addItem(title, path)
-        if (own := self._remembered("prompts")) and Path(own).is_file():
-            self.offer_prompts(Path(own))
+        self.home = QLineEdit(recalled(self._settings, "home") or str(platformdirs.user_documents_path() / "Phonbench"))
+        self.input, self.advance = InputChooser(booth.microphone, self._settings), QComboBox()
+        self.prompts = PromptChooser(lambda: self._home)
+        if (own := recalled(self._settings, "prompts")) and Path(own).is_file():
+            self.prompts.choose(Path(own))
         self.advance.addItems(["When the speaker falls silent", "When Space is pressed"])
-        self.advance.setCurrentIndex(self._remembered("advance") == "key")
+        self.advance.setCurrentIndex(recalled(self._settings, "advance") == "key")
         self.note = Text(colour="faint")
         self.resume = button("", lambda: self._seat(resuming=True), takes_focus=True)
         self.start = button("", lambda: self._seat(resuming=False), takes_focus=True)
@@ -45,6 +40,7 @@ class Setup(QWidget):
         for edit in (self.code, self.home):
             edit.textChanged.connect(self.describe_speaker)
             edit.returnPressed.connect(lambda: (self.resume if self.resume.isDefault() else self.start).click())
+        self.prompts.changed.connect(self.describe_speaker)
         self.setFocusProxy(self.code)
         self.describe_speaker()
 
@@ -59,10 +55,7 @@ class Setup(QWidget):
         form.addRow("Keep in", row(self.home, button("Choose…", self._choose_home, takes_focus=True)))
         form.addRow("", self.note)
         form.addRow("Input", self.input)
-        self.edit, choose = (
-            button(*parts, takes_focus=True) for parts in (("Edit…", self._edit), ("Open…", self._open))
-        )
-        form.addRow("Prompts", row(self.prompts, self.edit, choose, stretched=0))
+        form.addRow("Prompts", self.prompts)
         form.addRow("Next prompt", self.advance)
         form.addRow(Text())
         for each in (self.resume, self.start):
@@ -72,9 +65,6 @@ class Setup(QWidget):
         layout.addStretch(2)
         layout.addLayout(row(None, sheet, None))
         layout.addStretch(3)
-
-    def _remembered(self, name: str) -> str:
-        return str(self._settings.value(f"record/{name}", ""))
 
     @property
     def _home(self) -> Path:
@@ -104,45 +94,24 @@ class Setup(QWidget):
         self.resume.setVisible(sittings > 0)
         self.resume.setText(f"Resume sitting {sittings}")
         self.start.setText(f"Start sitting {sittings + 1}" if sittings else "Start")
-        self.start.setEnabled(log is not None)
+        self.start.setEnabled(bool(log and self.prompts.prompts))
         # Another day's voice belongs in a sitting of its own, which validation can then hold out.
         today = bool(log and log.sittings and log.sittings[-1].started_at.startswith(date.today().isoformat()))
         self.resume.setDefault(today)
         self.start.setDefault(not today)
 
-    def offer_prompts(self, path: Path) -> None:
-        if self.prompts.findData(path) < 0:
-            self.prompts.addItem(path.name, path)
-        self.prompts.setCurrentIndex(self.prompts.findData(path))
-
-    def _open(self) -> None:
-        chosen = QFileDialog.getOpenFileName(self, "Open a prompt list", "", "Tables (*.csv *.tsv *.txt)")[0]
-        if chosen:
-            self.offer_prompts(Path(chosen))
-
-    def _edit(self) -> None:
-        path = self.prompts.currentData()
-        try:
-            editor = PromptEditor(
-                self, read_prompts(path), self._home / "prompts.csv" if path in BUILT_IN.values() else path
-            )
-        except InputError as error:
-            self._booth.session.problem.emit(str(error))
-        else:
-            editor.saved.connect(self.offer_prompts)
-            editor.open()
-
     def _seat(self, *, resuming: bool) -> None:
+        self.prompts.read()  # a spreadsheet may have changed it
+        if not resuming and not self.prompts.prompts:
+            return
         try:
-            prompts = None if resuming else read_prompts(self.prompts.currentData())
-            speaker = SpeakerFolder(self.folder, self.code.text().strip(), prompts)
+            speaker = SpeakerFolder(self.folder, self.code.text().strip(), None if resuming else self.prompts.prompts)
         except InputError as error:
             self._booth.session.problem.emit(str(error))
             return
         on_silence = self.advance.currentIndex() == 0
-        chosen = {"home": self.home.text(), "advance": "silence" if on_silence else "key"}
-        for name, value in (chosen | {"prompts": str(self.prompts.currentData())}).items():
-            self._settings.setValue(f"record/{name}", value)
+        advance = "silence" if on_silence else "key"
+        remember(self._settings, home=self.home.text(), advance=advance, prompts=str(self.prompts.path))
         self._booth.seat(speaker, on_silence=on_silence)
         self.seated.emit()
 

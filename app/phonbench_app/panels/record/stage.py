@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 from phonbench.api.learner import Progress
 from phonbench.study.sittings.conductor import Conductor
 from phonbench.study.sittings.prompts import practice_prompts
-from phonbench.study.sittings.speaker import PLANNED_ROUNDS
+from phonbench.study.sittings.turns import PLANNED_ROUNDS
 from phonbench_app.bridge.booth import Booth
 from phonbench_app.panels.record.widgets import Text, button, row
-from phonbench_app.views.signals import LevelMeter, TrafficLight
+from phonbench_app.views.gauges import LevelMeter, TrafficLight
 
 HEADING, SYLLABLE = 3.2, 10.0  # times the usual size of text
 
@@ -60,10 +60,12 @@ def _at_rest(conductor: Conductor, progress: Progress) -> Words:
     if conductor.step == "practice":
         count = len(practice_prompts(conductor.speaker.sitting.prompts)) - len(conductor.practised)
         return Words(f"{count} practice take{'s' * (count > 1)}", below, "Start")
+    if conductor.cue and not progress.curve.enough:
+        return Words("Paused", below, "Go on")
     if progress.curve.enough:
         return Words("That is enough", "The model is saved. Try it, or record more.", "Record more")
-    number = next(conductor.speaker.open_turns()).round
-    if number > PLANNED_ROUNDS:
+    number = conductor.speaker.turns.next.round
+    if number > PLANNED_ROUNDS and progress.saved:
         return Words("The model is saved", "Try it, or record more to make it surer.", "Record more")
     return Words(f"Round {number}", below, "Go on" if conductor.speaker.kept else "Start")
 
@@ -112,11 +114,13 @@ class Stage(QFrame):
         self._booth.seated.pause()
 
     def _refresh(self) -> None:
-        conductor, learner, microphone = self._booth.conductor, self._booth.learner, self._booth.microphone
-        if not conductor or not learner:
+        if not (conductor := self._booth.conductor):
             return
-        progress, prompting = learner.progress, None
-        if conductor.step == "try":
+        progress, microphone, prompting = self._booth.progress, self._booth.microphone, None
+        if microphone.problem and not microphone.source:
+            below = "Add recordings, or plug one in and choose “Change speaker or input”."
+            words = Words("No microphone", conductor.verdict.summary or below, "")
+        elif conductor.step == "try":
             words = _while_trying(conductor, progress)
         else:
             words = (prompting := _while_prompting(conductor)) or _at_rest(conductor, progress)
@@ -130,4 +134,6 @@ class Stage(QFrame):
         self.pause.setVisible(conductor.running or prompting is not None)
         self.again.setVisible(conductor.step_done and bool(conductor.verdict.warnings))
         self.skip.setVisible(conductor.running and conductor.step == "takes")
-        self.try_it.setVisible(conductor.step == "takes" and not prompting and progress.model is not None)
+        self.try_it.setVisible(
+            bool(conductor.step == "takes" and not prompting and progress.model and conductor.source)
+        )

@@ -1,5 +1,7 @@
 """The speaker's takes: first those that look mislabelled, then the rest from the newest."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
@@ -9,16 +11,22 @@ from phonbench_app.bridge.booth import Booth
 from phonbench_app.views import theme
 
 
+class Row(NamedTuple):
+    take: Take
+    state: str
+    colour: str
+
+
 class TakeList(QTreeWidget):
     def __init__(self, booth: Booth) -> None:
         super().__init__()
-        self._booth, self._rows = booth, list[tuple[Take, str, str]]()
+        self._booth, self._rows = booth, list[Row]()
         self.setHeaderLabels(["Take", "Prompt", "Check"])
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setColumnWidth(0, 48)
-        self.setColumnWidth(1, 116)
+        self.setColumnWidth(0, 42)
+        self.setColumnWidth(1, 130)
         self.itemClicked.connect(lambda item: self._show(self.indexOfTopLevelItem(item)))
         booth.changed.connect(self._refresh)
 
@@ -26,26 +34,21 @@ class TakeList(QTreeWidget):
         self._show(self.currentIndex().row() + rows)
 
     def _show(self, index: int) -> None:
-        if (conductor := self._booth.conductor) and 0 <= index < len(self._rows):
-            conductor.show(self._rows[index][0])
+        if 0 <= index < len(self._rows):
+            self._booth.seated.show(self._rows[index].take)
 
-    def _row(self, take: Take, kept: bool) -> tuple[Take, str, str]:
-        faults = ", ".join(take.faults or ())
-        if other := self._booth.sounds_like(take):
-            return take, f"sounds like {other}", theme.current().cursor
-        if self._booth.marked_s(take):
-            return take, "kept; corrected", theme.current().ink
-        if kept:
-            return take, f"kept; {faults}" if faults else "kept", theme.current().ink
-        state = "set aside" if take.turn else "practice"
-        return take, f"{state}; {faults}" if faults else state, theme.current().faint
+    def _row(self, take: Take) -> Row:
+        booth, colours = self._booth, theme.current()
+        if other := booth.sounds_like(take):
+            return Row(take, f"sounds like {other}", colours.cursor)
+        state = "; ".join([booth.standing(take), *booth.faults(take)])
+        return Row(take, state, colours.ink if take.number in booth.seated.speaker.kept else colours.faint)
 
     def _refresh(self) -> None:
         if not (conductor := self._booth.conductor):
             return
-        speaker, doubted = conductor.speaker, theme.current().cursor
-        rows = [self._row(take, take.number in speaker.kept) for take in reversed(speaker.log.takes) if take.is_listed]
-        rows.sort(key=lambda row: row[2] != doubted)
+        rows = [self._row(take) for take in reversed(conductor.speaker.log.takes) if take.is_listed]
+        rows.sort(key=lambda row: row.colour != theme.current().cursor)
         if rows != self._rows:
             self._rows, scrolled = rows, self.verticalScrollBar().value()
             self.clear()
@@ -55,7 +58,7 @@ class TakeList(QTreeWidget):
                     item.setForeground(column, QColor(colour))
             self.doItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
-        shown = conductor.heard.take if conductor.heard else None
-        index = next((index for index, row in enumerate(rows) if shown and row[0].number == shown.number), -1)
+        chosen = conductor.chosen
+        index = next((index for index, row in enumerate(rows) if chosen and row.take.number == chosen.number), -1)
         if index != self.currentIndex().row():
             self.setCurrentIndex(self.model().index(index, 0))

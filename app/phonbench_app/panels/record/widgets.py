@@ -52,6 +52,7 @@ def button(title: str, clicked: Callable[[], object], *, takes_focus: bool = Fal
 def row(*widgets: QWidget | None, stretched: int | None = None) -> QHBoxLayout:
     """None is a space that stretches."""
     layout = QHBoxLayout()
+    layout.setSpacing(6)
     for index, widget in enumerate(widgets):
         if widget is None:
             layout.addStretch(1)

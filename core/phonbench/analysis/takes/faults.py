@@ -30,9 +30,8 @@ QUIET_DB, CLEAR_OF_NOISE_DB = -40.0, 25.0
 FULL_SCALE, FLAT_WITHIN, FLAT_PEAKS = 0.999, 1e-4, 5
 DROPOUT_S, BESIDE_DROPOUT_S, STILL_SPEECH_DB = 0.002, 0.008, 25.0
 AROUND_SPEECH_S = 0.06
-NASAL_ABOVE_P = (
-    0.05  # low, since a good take that is refused costs the speaker more than a bad one that is doubted later
-)
+# Low, since a good take that is refused costs the speaker more than a bad one that is doubted later.
+NASAL_ABOVE_P = 0.05
 
 
 @dataclass(frozen=True)

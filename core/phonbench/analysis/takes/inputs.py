@@ -13,7 +13,7 @@ from phonbench.records import Floats
 
 NOISY_ROOM_DB = -50.0
 GATED_BELOW_DB = -100.0  # less than the rounding noise of a 16-bit converter
-BAND_HZ, EDGE_BANDS = 250, 3
+BAND_HZ, BINS_A_BAND, EDGE_BANDS = 250, 8, 3
 LOWEST_EDGE_HZ, HIGHEST_EDGE_HZ, NEEDED_HZ = 2500, 9000, 7000
 NOISE_CLIFF_DB, SPEECH_CLIFF_DB = 20.0, 40.0  # no room, and no vocal tract, falls so far in three bands for good
 HOLD_FRAMES, STEADY_DB, GATE_DROP_DB, UNDER_SPEECH_DB = 4, 4.0, 15.0, 22.0
@@ -25,8 +25,8 @@ GATED = (
 
 
 class Verdict(NamedTuple):
-    summary: str
-    warnings: tuple[str, ...]
+    summary: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 def check_room(audio: Recording) -> Verdict:
@@ -37,7 +37,7 @@ def check_room(audio: Recording) -> Verdict:
     summary = f"The room's noise is at {level_db:.0f} dB re full scale.".replace("-", "−")
     if level_db > NOISY_ROOM_DB:
         return Verdict(summary, ("That is loud. Switch off fans, or turn the input down and move closer.",))
-    return Verdict(f"{summary} That is quiet enough.", ())
+    return Verdict(f"{summary} That is quiet enough.")
 
 
 def check_input(takes: Sequence[Recording], faults: Sequence[Fault] = ()) -> Verdict:
@@ -56,10 +56,10 @@ def check_input(takes: Sequence[Recording], faults: Sequence[Fault] = ()) -> Ver
 
 def band_edge_hz(takes: Sequence[Recording]) -> float | None:
     """Where the spectrum of the pauses, or else of the speech, falls off a cliff and stays down."""
-    length = 8 * round(takes[0].rate_hz / BAND_HZ)
+    length = BINS_A_BAND * round(takes[0].rate_hz / BAND_HZ)
     frames = np.concatenate([framed(take.read(0, max(take.length, length)), length, length // 2) for take in takes])
-    power = power_spectra(frames, np.blackman(length) ** 2, length)[:, :-1].reshape(len(frames), -1, 4).astype(float)
-    bands = power[:, : power.shape[1] // 2 * 2].reshape(len(frames), -1, 8).mean(axis=2)
+    power = power_spectra(frames, np.blackman(length) ** 2, length).astype(float)
+    bands = power[:, : power.shape[1] // BINS_A_BAND * BINS_A_BAND].reshape(len(frames), -1, BINS_A_BAND).mean(axis=2)
     pauses = bands[np.argsort(bands.sum(axis=1))[: len(bands) // 4 + 1]]
     return _cliff_hz(decibels(pauses.mean(axis=0)), NOISE_CLIFF_DB) or _cliff_hz(
         decibels(bands.mean(axis=0)), SPEECH_CLIFF_DB

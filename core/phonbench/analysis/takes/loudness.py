@@ -21,9 +21,9 @@ class Loudness(NamedTuple):
     speech: Span | None  # from the start of the first sound to the end of the last
 
 
-def frame_levels_db(samples: Floats, rate_hz: int, frame_s: float = FRAME_S) -> Floats:
+def frame_levels_db(samples: Floats, rate_hz: int) -> Floats:
     """Each whole frame's level. Its mean is left out, and with it any offset and most rumble."""
-    length = round(frame_s * rate_hz)
+    length = round(FRAME_S * rate_hz)
     if len(samples) < length:
         return np.empty(0)
     power = framed(samples, length, length).var(axis=1, dtype=float)

@@ -4,34 +4,37 @@ import re
 from dataclasses import replace as with_fields
 from pathlib import Path
 from shutil import copyfileobj
+from typing import Any
 
-import xxhash
 from msgspec.structs import replace
 
 from phonbench.analysis.measures.located import LONGEST_SEARCH_S
 from phonbench.analysis.takes.faults import check_take
 from phonbench.audio import open_recording
 from phonbench.audio.files import FileRecording
+from phonbench.cache import sound_digest
 from phonbench.errors import InputError
 from phonbench.formats.files import written
 from phonbench.formats.labels import labels_beside, read_phone_tiers
 from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.records import Token
-from phonbench.study.sittings.log import Take, Turn
-from phonbench.study.sittings.prompts import KINDS, NASAL_KINDS, Prompt
-from phonbench.study.sittings.speaker import PLANNED_ROUNDS, SpeakerFolder
-
-NASALS = ("m", "n", "ng")
+from phonbench.study.sittings.log import Take
+from phonbench.study.sittings.prompts import KINDS, NASAL_KINDS, NASALS, Prompt
+from phonbench.study.sittings.speaker import SpeakerFolder
 
 
-def add_recording(speaker: SpeakerFolder, path: Path, said: Prompt | None = None) -> Take:
-    """`said` is what the recording holds. Without it, the labels beside it say so, or else its name."""
+def add_recording(speaker: SpeakerFolder, path: Path, said: Prompt | None = None, channel: int | None = None) -> Take:
+    """`said` is what the recording holds. Without it, the labels beside it say so, or else its name.
+
+    `channel` is the microphone's, and is needed if there are several.
+    """
     audio = open_recording(path)
-    with path.open("rb") as file:
-        digest = xxhash.xxh3_128()
-        while block := file.read(1 << 20):
-            digest.update(block)
-    if twin := next((take for take in speaker.kept_takes if take.digest == digest.hexdigest()), None):
+    if audio.channel_count > 1:
+        if channel is None:
+            raise InputError(f"{path}: it has {audio.channel_count} channels; add it again, and choose one")
+        audio = open_recording(path, channel=channel)
+    digest = sound_digest(path)
+    if twin := next((take for take in speaker.kept_takes if take.digest == digest), None):
         raise InputError(f"{path}: already added, as {twin.recording}")
     labelled = said is None and bool(_labelled_tokens(audio, "", ""))
     if not labelled and audio.duration_s > LONGEST_SEARCH_S:
@@ -39,8 +42,8 @@ def add_recording(speaker: SpeakerFolder, path: Path, said: Prompt | None = None
             f"{path}: over {LONGEST_SEARCH_S:.0f} s long, so it needs a TextGrid with its nasals beside it"
         )
     prompt = Prompt(path.stem) if labelled else replace(said or _named(speaker, audio), text=path.stem, hint="")
-    take = speaker.begin("added", prompt, _turn_for(speaker, prompt), None, path.suffix)
-    take = replace(take, added_from=path.name, digest=digest.hexdigest())
+    origin: dict[str, Any] = {"added_from": path.name, "digest": digest, "channel": audio.channel}
+    take = speaker.begin("added", prompt, speaker.turns.answered_by(prompt), suffix=path.suffix, **origin)
     with path.open("rb") as original, written(speaker.path_of(take)) as copy:
         copyfileobj(original, copy)
     if not labelled:
@@ -64,22 +67,7 @@ def _named(speaker: SpeakerFolder, audio: FileRecording) -> Prompt:
     prompts = [prompt for prompt in speaker.sitting.prompts if prompt.text.lower() in words]
     if len({(prompt.consonant, prompt.position) for prompt in prompts}) == 1:
         return prompts[0]
-    if prompts or len(consonants := words.intersection(NASALS)) != 1:
+    if prompts or len(consonants := words.intersection(NASALS.values())) != 1:
         raise InputError(f"{audio.path}: its name does not say which nasal it holds; add it again, and choose one")
     landmark = check_take(audio, NASAL_KINDS, trimmed=True).landmark
     return Prompt("", consonants.pop(), "final" if landmark and landmark.kind == KINDS["final"] else "initial")
-
-
-def _turn_for(speaker: SpeakerFolder, prompt: Prompt) -> Turn:
-    """The first open turn for the same sound, which the speaker is then spared. Failing that, a turn of its own."""
-
-    def sound(prompt: Prompt, with_vowel: bool) -> tuple[str, ...]:
-        return prompt.consonant, prompt.position, prompt.context if with_vowel else ""
-
-    prompts, with_vowel = speaker.sitting.prompts, bool(prompt.context)
-    rows = {row for row, listed in enumerate(prompts) if sound(listed, with_vowel) == sound(prompt, with_vowel)}
-    if rows:
-        return next(turn for turn in speaker.open_turns() if turn.row in rows)
-    unprompted = sum(take.turn is not None and take.turn.row < 0 for take in speaker.log.takes)
-    # Dealt among the rounds, so that folds can hold some out.
-    return Turn(len(speaker.log.sittings), unprompted % PLANNED_ROUNDS + 1, -unprompted - 1)

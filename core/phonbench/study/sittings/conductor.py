@@ -1,30 +1,24 @@
 """The course of a sitting: the room, the practice, the takes, and trying the model."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from phonbench.analysis.takes.faults import ADVICE, Check
 from phonbench.analysis.takes.inputs import Verdict, check_room
 from phonbench.audio import Recording
 from phonbench.errors import InputError
 from phonbench.records import Floats
+from phonbench.study.sittings.clerk import Clerk, Post
 from phonbench.study.sittings.cues import TRYING, Cue, Heard, Step, judge_input, next_cue, timing_of
+from phonbench.study.sittings.live_take import Light, LiveTake, Timing
 from phonbench.study.sittings.log import Input, Take
 from phonbench.study.sittings.prompts import practice_prompts
 from phonbench.study.sittings.speaker import SpeakerFolder
-from phonbench.study.sittings.taking import Light, Taking, Timing
-
-Value = TypeVar("Value")
 
 
 class Conductor:
-    """Belongs to one thread, on which `post` must run what it is given. Only `hear` is called from another.
-
-    The disk is written, and takes are checked, in order on a thread of its own.
-    """
+    """Belongs to one thread, on which `post` must run what it is given. Only `hear` is called from another."""
 
     def __init__(
         self,
@@ -33,7 +27,7 @@ class Conductor:
         *,
         on_silence: bool,
         recognise: Callable[[Recording], Heard],
-        post: Callable[[Callable[[], None]], None],
+        post: Post,
         changed: Callable[[], None],
     ) -> None:
         self.speaker, self.source, self.on_silence = speaker, source, on_silence
@@ -42,42 +36,44 @@ class Conductor:
         self.running = self.step_done = False
         self.cue: Cue | None = None
         self.heard: Heard | None = None
-        self.verdict = Verdict("", ())  # what to tell the speaker now
+        self.verdict = Verdict()  # what to tell the speaker now
         self.practised: list[Heard] = []
-        self._taking: tuple[Taking, Take | None] | None = None
+        self._live: tuple[LiveTake, Take | None] | None = None
+        self._on_its_way: Take | None = None  # to be shown, once it has been read
         self._retake: Cue | None = None
         self._round = 1  # that the sitting was in when this take began
-        self._closed, self._pending, self._worker = False, 0, ThreadPoolExecutor(1, "sitting")
+        self.clerk = Clerk(post, self.stop, self._proceed)  # if its work fails, the sitting pauses and says why
 
     @property
-    def busy(self) -> bool:
-        return self._pending > 0
+    def chosen(self) -> Take | None:
+        """The take that a key acts on, which does not wait for its picture."""
+        return self._on_its_way or (self.heard.take if self.heard else None)
 
     @property
     def light(self) -> Light:
-        if self._taking and not self._taking[0].ended:
-            return self._taking[0].light
+        if self._live and not self._live[0].ended:
+            return self._live[0].light
         return "amber" if self.running or self._retake else "red"
 
     def hear(self, samples: Floats, after_gap: bool = False) -> None:
-        if (current := self._taking) and current[0].feed(samples, after_gap=after_gap):
+        if (current := self._live) and current[0].feed(samples, after_gap=after_gap):
             self._post(partial(self._ended, *current))
 
     def press(self) -> None:
         """The one key: start, go on, or end the take."""
-        if self._taking:
-            self._taking[0].finish()
+        if self._live:
+            self._live[0].finish()
         elif self.step_done:
             self.go_to("takes" if self.step == "practice" or self._has_practised() else "practice")
         elif self.source and not self.running:
-            self.running, self.verdict = True, Verdict("", ())
+            self.running, self.verdict = True, Verdict()
             self._proceed()
 
     def pause(self) -> None:
         """After the take that is under way."""
         self.running = False
-        if self._taking:
-            self._taking[0].finish()
+        if self._live:
+            self._live[0].finish()
         self._changed()
 
     def stop(self, warning: str = "") -> None:
@@ -85,14 +81,14 @@ class Conductor:
         self.running, self._retake = False, None
         if warning:
             self.verdict = Verdict("", (warning,))
-        if self._taking:
-            self._taking[0].interrupt()
-            self._ended(*self._taking)
+        if self._live:
+            self._live[0].interrupt()
+            self._ended(*self._live)
         self._changed()
 
     def go_to(self, step: Step) -> None:
         self.stop()
-        self.step, self.step_done, self.cue, self.verdict, self.practised = step, False, None, Verdict("", ()), []
+        self.step, self.step_done, self.cue, self.verdict, self.practised = step, False, None, Verdict(), []
         self._changed()
 
     def retake(self, take: Take) -> None:
@@ -107,37 +103,24 @@ class Conductor:
         if self.running and self.cue and (turn := self.cue.turn):
             self.stop()
             self.running = True
-            self.do(partial(self.speaker.skip, turn))
+            self.clerk.do(partial(self.speaker.skip, turn))
+
+    def keep(self, take: Take, then: Callable[[], object] = lambda: None) -> None:
+        self.stop()
+        self.clerk.do(partial(self.speaker.keep, take), lambda _: then())
+
+    def set_aside(self, take: Take) -> None:
+        self.stop()
+        self.clerk.do(partial(self.speaker.set_aside, take))
 
     def show(self, take: Take) -> None:
-        def look() -> Heard:
-            return Heard(*self.speaker.check(take), take)
-
-        self.do(look, partial(setattr, self, "heard"))
-
-    def do(self, work: Callable[[], Value], then: Callable[[Value], object] = lambda _: None) -> None:
-        """If the work fails, the sitting pauses and says why."""
-
-        def finished(future: Future[Value]) -> None:
-            self._pending -= 1
-            if self._closed:
-                return
-            try:
-                then(future.result())
-            except InputError as error:
-                self.stop(str(error))
-            except Exception as error:
-                self.stop(f"Unexpected error: {error!r}")
-                raise
-            self._proceed()
-
-        self._pending += 1
-        self._worker.submit(work).add_done_callback(lambda future: self._post(partial(finished, future)))
+        self._on_its_way = take
+        self.clerk.do(lambda: Heard(*self.speaker.check(take), take), partial(setattr, self, "heard"))
+        self._changed()
 
     def close(self) -> None:
         self.stop()
-        self._closed = True
-        self._worker.shutdown()
+        self.clerk.close()
         self.speaker.close()
 
     def _has_practised(self) -> bool:
@@ -145,53 +128,55 @@ class Conductor:
         return any(take.sitting == sitting and take.input == self.source for take in self.speaker.kept_takes)
 
     def _proceed(self) -> None:
-        if (self.running or self._retake) and self.source and not self._taking and not self.busy:
+        if not self.clerk.busy:
+            self._on_its_way = None
+        if (self.running or self._retake) and self.source and not self._live and not self.clerk.busy:
             if self.step == "try":
-                self._taking = Taking(None, self.source.rate_hz, TRYING), None
+                self._live = LiveTake(None, self.source.rate_hz, TRYING), None
             else:
                 self.cue = self._retake or next_cue(self.speaker, self.step, len(self.practised))
-                self._round, _ = self.speaker.position
+                self._round = self.speaker.turns.next.round
                 timing = timing_of(self.cue, on_silence=self.on_silence, after_advice=bool(self.verdict.warnings))
-                self.do(partial(self._begin, self.cue, self.source, timing), self._begun)
+                self.clerk.do(partial(self._begin, self.cue, self.source, timing), self._begun)
         self._changed()
 
-    def _begin(self, cue: Cue, source: Input, timing: Timing) -> tuple[Taking, Take]:
+    def _begin(self, cue: Cue, source: Input, timing: Timing) -> tuple[LiveTake, Take]:
         self.speaker.recover()
         take = self.speaker.begin(*cue, source)
         with self.speaker.writing():
-            return Taking(self.speaker.path_of(take), source.rate_hz, timing), take
+            return LiveTake(self.speaker.path_of(take), source.rate_hz, timing), take
 
-    def _begun(self, begun: tuple[Taking, Take]) -> None:
-        taking, take = self._taking = begun
+    def _begun(self, begun: tuple[LiveTake, Take]) -> None:
+        live, take = self._live = begun
         wanted = self._retake or (self.cue if self.running else None)
         if wanted != Cue(take.purpose, take.prompt, take.turn) or take.input != self.source:
-            taking.interrupt()
-            self._ended(taking, take)
+            live.interrupt()
+            self._ended(live, take)
         else:
             self._retake = None
 
-    def _ended(self, taking: Taking, take: Take | None) -> None:
-        if self._taking and self._taking[0] is taking:
-            self._taking = None
-            if taking.problem:
-                self.stop(f"{taking.problem}. Everything up to here is kept. Make room, then go on.")
-            if "interrupted" in taking.faults:
-                self.do(self._recover)
+    def _ended(self, live: LiveTake, take: Take | None) -> None:
+        if self._live and self._live[0] is live:
+            self._live = None
+            if live.problem:
+                self.stop(f"{live.problem}. Everything up to here is kept. Make room, then go on.")
+            if "interrupted" in live.faults:
+                self.clerk.do(self._recover)
             elif take is None:
-                self.do(lambda: self._recognise(taking.audio), self._tried)
+                self.clerk.do(lambda: self._recognise(live.audio), self._tried)
             elif take.purpose == "room":
-                self.do(partial(self._check_room, taking, take), partial(self._conclude, "room"))
+                self.clerk.do(partial(self._check_room, live, take), partial(self._conclude, "room"))
             else:
-                self.do(partial(self.speaker.finish, take, sorted(taking.faults)), partial(self._checked, taking))
+                self.clerk.do(partial(self.speaker.finish, take, sorted(live.faults)), partial(self._checked, live))
             self._changed()
 
     def _recover(self) -> None:
         with suppress(InputError):  # on a full disk, which has been reported; it is tried again before the next take
             self.speaker.recover()
 
-    def _check_room(self, taking: Taking, take: Take) -> Verdict:
+    def _check_room(self, live: LiveTake, take: Take) -> Verdict:
         self.speaker.note_room(take)
-        return check_room(taking.audio)
+        return check_room(live.audio)
 
     def _conclude(self, step: Step, verdict: Verdict) -> None:
         if step == self.step:
@@ -201,18 +186,18 @@ class Conductor:
         if heard.check.loudness.speech:
             self.heard = heard
 
-    def _checked(self, taking: Taking, checked: tuple[Take, Check]) -> None:
+    def _checked(self, live: LiveTake, checked: tuple[Take, Check]) -> None:
         take, check = checked
         if "no speech" in check.faults:
             if self.running:
                 self.stop(ADVICE["no speech"])
             return
-        self.heard = Heard(taking.audio, check, take)
+        self.heard = Heard(live.audio, check, take)
         self.verdict = Verdict("", () if take.usable else tuple(ADVICE[fault] for fault in take.faults or ())[:2])
         if take.purpose == self.step == "practice":
             # Even a faulty take tells about the input, and a bad input may be why it is faulty.
             self.practised.append(self.heard)
             if len(self.practised) == len(practice_prompts(self.speaker.sitting.prompts)):
-                self.do(partial(judge_input, self.practised), partial(self._conclude, "practice"))
-        elif take.turn and not self._retake and self.speaker.position[0] > self._round:
-            self.running, self.cue, self.verdict = False, None, Verdict(f"Round {self._round} is done.", ())
+                self.clerk.do(partial(judge_input, self.practised), partial(self._conclude, "practice"))
+        elif take.turn and not self._retake and self.speaker.turns.next.round > self._round:
+            self.running, self.cue, self.verdict = False, None, Verdict(f"Round {self._round} is done.")

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from phonbench.analysis.takes.faults import Check
 from phonbench.analysis.takes.inputs import Verdict, check_input
 from phonbench.audio import Recording
+from phonbench.study.sittings.live_take import Timing
 from phonbench.study.sittings.log import Purpose, Take, Turn
 from phonbench.study.sittings.prompts import Prompt, practice_prompts
 from phonbench.study.sittings.speaker import SpeakerFolder
-from phonbench.study.sittings.taking import Timing
 
 Step = Literal["room", "practice", "takes", "try"]
 STEPS: tuple[Step, ...] = ("room", "practice", "takes", "try")
@@ -40,17 +40,19 @@ def next_cue(speaker: SpeakerFolder, step: Step, practised: int) -> Cue:
         return Cue("room", Prompt("room"))
     if step == "practice":
         return Cue("practice", practice_prompts(speaker.sitting.prompts)[practised])
-    turn = next(speaker.open_turns())
+    turn = speaker.turns.next
     return Cue("prompt", speaker.sitting.prompts[turn.row], turn)
 
 
 def timing_of(cue: Cue, *, on_silence: bool, after_advice: bool) -> Timing:
+    if cue.purpose == "room":
+        return ROOM
     timing = Timing(on_silence=on_silence)
     if cue.prompt.is_sentence and on_silence:  # a stop's closure is not the end
         timing = timing._replace(post_roll_s=AFTER_SENTENCE_S)
     if after_advice:
         timing = timing._replace(pre_roll_s=TO_READ_ADVICE_S)
-    return ROOM if cue.purpose == "room" else timing
+    return timing
 
 
 def judge_input(practised: list[Heard]) -> Verdict:

@@ -44,6 +44,7 @@ class Take(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     input: Input | None = None
     added_from: str | None = None
     digest: str | None = None  # of an added file, so that it is not added twice
+    channel: int = 1  # of its file; only an added one has several
     faults: tuple[Fault, ...] | None = None  # None until it has been checked
     speech: Span | None = None
     landmark_s: float | None = None

@@ -1,14 +1,19 @@
 """Prompt lists: tables that users edit in a spreadsheet or a text editor."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, cast
 
 import msgspec
+import polars as pl
 
 import phonbench_resources
 from phonbench.errors import InputError
-from phonbench.formats.phones import phone_class
+from phonbench.formats.phones import phone_class, place_of
+from phonbench.formats.table_files import write_table
+from phonbench.formats.tables import read_table
 
 LISTS = Path(phonbench_resources.__file__).parent / "prompts"
 BUILT_IN = {"Syllables": LISTS / "syllables.csv", "Words in sentences": LISTS / "sentences.csv"}
@@ -17,6 +22,9 @@ Position = Literal["initial", "final"]
 NasalKind = Literal["nasal_release", "nasal_closure"]
 KINDS: dict[Position, NasalKind] = {"initial": "nasal_release", "final": "nasal_closure"}
 NASAL_KINDS = tuple(KINDS.values())
+NASALS = {"labial": "m", "alveolar": "n", "velar": "ng"}
+# A guess from the spelling, which is good enough for a caution.
+_SPELLED: dict[Position, str] = {"initial": "[mnŋ][aeiouy]", "final": "[aeiouy][mnŋ]"}
 
 
 class Prompt(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -39,8 +47,6 @@ COLUMNS = list(Prompt.__struct_fields__)
 
 
 def read_prompts(path: Path) -> list[Prompt]:
-    from phonbench.formats.tables import read_table
-
     table = read_table(path, keys={"text"})
     if lacking := [name for name in ("consonant", "position") if name not in table.columns]:
         raise InputError(f"{path}: a prompt list needs a column named {lacking[0]}")
@@ -59,7 +65,7 @@ def prompts_from(rows: Sequence[Sequence[str]]) -> list[Prompt]:
             continue
         if not text or max(map(len, cells)) > LONGEST_TEXT:
             raise InputError(f"prompt {number} needs a text, and no cell of over {LONGEST_TEXT} characters")
-        if phone_class(consonant) != "nasal":
+        if phone_class(consonant) != "nasal" or not place_of(consonant):
             raise InputError(f"prompt {number} ({text}) has the consonant {consonant!r}; use m, n or ng")
         if position.lower() not in KINDS:
             raise InputError(f"prompt {number} ({text}) has the position {position!r}; use initial or final")
@@ -70,11 +76,26 @@ def prompts_from(rows: Sequence[Sequence[str]]) -> list[Prompt]:
 
 
 def write_prompts(prompts: Sequence[Prompt], path: Path) -> None:
-    import polars as pl
+    write_table(pl.DataFrame([msgspec.structs.astuple(prompt) for prompt in prompts], COLUMNS, orient="row"), path)
 
-    from phonbench.formats.tables import write_csv
 
-    write_csv(pl.DataFrame([msgspec.structs.astuple(prompt) for prompt in prompts], COLUMNS, orient="row"), path)
+def _counts(prompts: Sequence[Prompt]) -> Counter[tuple[Position, str]]:
+    return Counter((prompt.position, NASALS[place_of(prompt.consonant) or ""]) for prompt in prompts)
+
+
+def summary_of(prompts: Sequence[Prompt]) -> str:
+    counts = ", ".join(f"{count} {position} {nasal}" for (position, nasal), count in _counts(prompts).items())
+    return f"A round has {counts}."
+
+
+def caution_about(prompts: Sequence[Prompt]) -> str:
+    """What would spoil a model made from this list, if anything, before a speaker spends time on it."""
+    if max(Counter(position for position, _ in _counts(prompts)).values()) < 2:
+        return "This list gives no model: that takes two different nasals in the same position."
+    for prompt in prompts:
+        if len(re.findall(_SPELLED[prompt.position], prompt.text.lower())) > 1:
+            return f"“{prompt.text}” seems to have another {prompt.position} nasal, which may be measured instead."
+    return ""
 
 
 def practice_prompts(prompts: list[Prompt]) -> list[Prompt]:

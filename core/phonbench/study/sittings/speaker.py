@@ -5,12 +5,11 @@ whether it is kept, so a kill at any moment leaves nothing to repair.
 """
 
 import os
-import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
@@ -18,12 +17,13 @@ from msgspec.structs import replace
 from phonbench.analysis.measures.located import LONGEST_SEARCH_S
 from phonbench.analysis.measures.protocol import read_protocol
 from phonbench.analysis.takes.faults import Check, Fault, check_take
-from phonbench.audio import ArrayRecording, Recording, open_recording
+from phonbench.audio import ArrayRecording, Recording, find_recordings, open_recording
 from phonbench.audio.files import SET_ASIDE
 from phonbench.errors import InputError
 from phonbench.records import Span, Token
 from phonbench.study.edits import Edit
 from phonbench.study.sittings.log import (
+    LOG_NAME,
     Input,
     Purpose,
     Sitting,
@@ -35,10 +35,10 @@ from phonbench.study.sittings.log import (
     write_log,
 )
 from phonbench.study.sittings.prompts import Prompt
+from phonbench.study.sittings.turns import Turns
 from phonbench.study.store import Store
 from phonbench.study.study import Study
 
-MOST_ATTEMPTS, PLANNED_ROUNDS = 3, 5
 HEADER_BYTES = 44
 FAINT_EDGE_S = 0.15  # a murmur may begin or end below the level that counts as speech
 
@@ -56,6 +56,11 @@ class SpeakerFolder:
         self.folder = folder = Path(os.path.abspath(folder))  # noqa: PTH100 - as a study names it
         self._lock = FileLock(folder / ".recording.lock", timeout=0, thread_local=False)
         with self.writing():
+            if folder.is_dir() and not (folder / LOG_NAME).exists() and find_recordings(folder):
+                raise InputError(
+                    f"{folder}: it holds other recordings, which would be taken for this speaker's takes. "
+                    "Choose another code or place, and add them from there if they belong."
+                )
             (folder / SET_ASIDE).mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire()
@@ -99,6 +104,10 @@ class SpeakerFolder:
     def kept_takes(self) -> list[Take]:
         return [take for take in self.log.takes if take.number in self.kept]
 
+    @property
+    def turns(self) -> Turns:
+        return Turns(self.log, self.kept)
+
     def path_of(self, take: Take) -> Path:
         return self.folder / take.recording if take.number in self.kept else self.folder / SET_ASIDE / take.name
 
@@ -107,34 +116,25 @@ class SpeakerFolder:
         write_log(self.folder, log)
         self.log = log
 
-    def open_turns(self) -> Iterator[Turn]:
-        """What this sitting has still to ask, in order. Each round is the whole list, shuffled afresh."""
-        sitting, settled = len(self.log.sittings), {*self.sitting.skipped, *(take.turn for take in self.kept_takes)}
-        for number in count(1):
-            turns = [Turn(sitting, number, row) for row in range(len(self.sitting.prompts))]
-            random.Random(f"{self.log.speaker} {sitting} {number}").shuffle(turns)
-            yield from (turn for turn in turns if turn not in settled)
-
-    @property
-    def position(self) -> tuple[int, int]:
-        """The round that the sitting has reached, and how many of its prompts are done."""
-        turns = self.open_turns()
-        number = next(turns).round
-        return number, len(self.sitting.prompts) - 1 - len(list(takewhile(lambda turn: turn.round == number, turns)))
-
     def skip(self, turn: Turn) -> None:
         self._change(sittings=[*self.log.sittings[:-1], replace(self.sitting, skipped=[*self.sitting.skipped, turn])])
 
     def begin(
-        self, purpose: Purpose, prompt: Prompt, turn: Turn | None, source: Input | None, suffix: str = ".wav"
+        self,
+        purpose: Purpose,
+        prompt: Prompt,
+        turn: Turn | None,
+        source: Input | None = None,
+        suffix: str = ".wav",
+        **added: Any,
     ) -> Take:
         """Note a take before any of it is recorded, so that whatever follows, it is known for what it is."""
         sitting, number = len(self.log.sittings), max((take.number for take in self.log.takes), default=0) + 1
         # Folds hold out what was recorded together, so a retake for an earlier sitting counts in this one.
-        in_round = (turn if turn and turn.sitting == sitting else next(self.open_turns())).round
+        in_round = (turn if turn and turn.sitting == sitting else self.turns.next).round
         while (self.folder / SET_ASIDE / (name := file_name(in_round, number, prompt.text, suffix))).exists():
             number += 1
-        take = Take(number, name, purpose, sitting, in_round, _now(), prompt, turn, source)
+        take = Take(number, name, purpose, sitting, in_round, _now(), prompt, turn, source, **added)
         self._change(takes=[*self.log.takes, take])
         return take
 
@@ -154,7 +154,7 @@ class SpeakerFolder:
 
     def check(self, take: Take) -> tuple[Recording, Check]:
         """The sound is in memory, so that its file is free to move. Of a long recording it is only the start."""
-        file = open_recording(self.path_of(take))
+        file = open_recording(self.path_of(take), channel=take.channel)
         audio = ArrayRecording(file.excerpt(Span(0, min(file.duration_s, LONGEST_SEARCH_S))), file.rate_hz)
         return audio, check_take(audio, [take.prompt.kind], trimmed=take.purpose == "added")
 
@@ -169,14 +169,9 @@ class SpeakerFolder:
         take = self.note(replace(take, faults=faults, speech=speech, landmark_s=landmark_s))
         if take.turn and take.usable:
             self.keep(take)
-        elif take.turn and self._failures(take.turn) == MOST_ATTEMPTS:
+        elif take.turn and self.turns.is_hopeless(take.turn):
             self.skip(take.turn)
         return take, check
-
-    def _failures(self, turn: Turn) -> int:
-        """Silence and interruptions are no fault of the prompt."""
-        takes = [take for take in self.log.takes if take.turn == turn and not take.usable]
-        return sum(not {"interrupted", "no speech"}.intersection(take.faults or ()) for take in takes)
 
     def recover(self) -> list[Take]:
         """The takes that were under way when the recorder stopped, now checked. They are not kept unasked."""
@@ -196,6 +191,8 @@ class SpeakerFolder:
             return
         study = Study(self.folder, may_be_empty=True)
         if not study.tokens(take.recording):  # it has them if it was kept before, and a judge may have changed them
+            if take.channel > 1:
+                study.set_channel(take.recording, take.channel)
             study.do(Edit("", take.recording, "", added=tuple(tokens) or (take.token(self.log.speaker),)))
             if not study.autosave.flush():
                 raise InputError(f"{self.folder}: the take's token cannot be saved: {study.autosave.problem}")
@@ -207,7 +204,8 @@ class SpeakerFolder:
 
     def set_aside(self, take: Take) -> None:
         if take.number in self.kept:
-            self._move(take, self.folder / SET_ASIDE / take.name)
+            if self.path_of(take).exists():  # or else it was deleted by hand, which must not bar its retake
+                self._move(take, self.folder / SET_ASIDE / take.name)
             self.kept -= {take.number}
 
     def _move(self, take: Take, target: Path) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from phonbench.study.sittings.taking import Light
+from phonbench.study.sittings.live_take import Light
 from phonbench_app.views import theme
 
 LAMPS: dict[Light, str] = {"red": "#E0452B", "amber": "#F0A800", "green": "#00A676"}

@@ -46,7 +46,7 @@ class TakeFile:
                 os.fsync(self._file.fileno())
 
 
-class Taking:
+class LiveTake:
     """Fed with blocks by one thread, and watched or ended by another. With no `path`, nothing is written."""
 
     def __init__(self, path: Path | None, rate_hz: int, timing: Timing) -> None:
