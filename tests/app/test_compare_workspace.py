@@ -3,12 +3,14 @@ import pytest
 from bs4 import BeautifulSoup
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel
 
 from driver import LEFT, PLAIN
 from marked import marked_study
 from phonbench.records import Span
 from phonbench.report.parts import Dots
 from phonbench_app.errands import statistics
+from phonbench_app.views import theme
 from support import saved
 
 
@@ -99,3 +101,24 @@ def test_one_button_recalibrates_the_bands_that_transcribe_draws(user):
 def test_with_no_marks_it_says_what_to_do(tmp_path, launch):
     page = compare_page(launch(saved(tmp_path / "a.wav")))
     assert ("Mark some tokens in Transcribe" in page.notice.text(), page.measures.isVisible()) == (True, False)
+    assert (page.form.options["level"].currentText(), page.buttons["Use the original bands"].isVisible()) == (
+        "95%",
+        False,
+    )
+
+
+def test_a_filter_is_ticked_with_the_mouse_and_every_label_follows_the_theme(user):
+    page = compare_page(user)
+    QTest.mouseClick(picker := page.form.filters["speaker"], LEFT)
+    QTest.mouseClick(picker.list.viewport(), LEFT, PLAIN, picker.list.visualItemRect(picker.list.item(1)).center())
+    picker.list.window().close()
+    settle(user, page)
+    assert (picker.currentText(), column(page, "n")) == ("b", ["18"] * 3)
+    user.window.switch_theme()
+    QApplication.processEvents()
+    inks = {
+        widget.palette().windowText().color().name().upper()
+        for widget in page.findChildren(QLabel)
+        if widget.isEnabled()
+    }
+    assert inks == {theme.current().ink.upper()}

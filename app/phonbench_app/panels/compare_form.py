@@ -3,10 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayout, QSizePolicy, QWidget
 
 from phonbench.evaluate.measures import unit_of
 from phonbench_app.bridge.comparing import Comparing, Fits
+from phonbench_app.panels.parts import heading
 from phonbench_app.panels.picker import Picker
 
 A_TABLE = "A table…"
@@ -70,9 +71,9 @@ class CompareForm(QWidget):
             ),
             "Filters": {title: self.filters[name] for name, title in FILTERS.items()},
         }
-        for heading, fields in rows.items():
-            form.addRow(label := QLabel(heading))
-            label.setStyleSheet("font-weight: 600; margin-top: 4px")
+        for group, fields in rows.items():
+            form.addRow(label := heading(group))
+            label.setContentsMargins(0, 4, 0, 0)
             for title, field in fields.items():
                 form.addRow(title, field)
 
@@ -89,6 +90,12 @@ class CompareForm(QWidget):
         self.beside.picked.connect(lambda chosen: comparing.choose(beside=tuple(chosen)))
         comparing.sides_listed.connect(self._list_sides)
         comparing.fits_ready.connect(self._show)
+        comparing.sides_listed.connect(self._show_options)
+        self._show_options()
+
+    def _show_options(self, *_: object) -> None:
+        for name, combo in self.options.items():
+            combo.setCurrentIndex(list(OPTIONS[name]).index(getattr(self._comparing.setup.settings, name)))
 
     def _list_sides(self, sides: list[str]) -> None:
         self._sides, setup, points = sides, self._comparing.setup, self._comparing.points
@@ -128,8 +135,6 @@ class CompareForm(QWidget):
         settings, points = self._comparing.setup.settings, self._comparing.points
         assert points
         self._list_sides(self._sides)
-        for name, combo in self.options.items():
-            combo.setCurrentIndex(list(OPTIONS[name]).index(getattr(settings, name)))
         for name, picker in self.filters.items():
             picker.offer(fits.labels[name], settings.where.get(name, ()))
             picker.setEnabled(len(fits.labels[name]) > 1 or bool(picker.chosen))

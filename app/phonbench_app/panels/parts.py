@@ -37,6 +37,14 @@ def paragraph(text: str = "") -> QLabel:
     return label
 
 
+def heading(text: str = "") -> QLabel:
+    """Bold by its font, since a widget with a style sheet keeps its colours when the theme changes."""
+    label = paragraph(text)
+    (font := label.font()).setBold(True)
+    label.setFont(font)
+    return label
+
+
 class SheetTable(QTableWidget):
     """Ctrl+C copies the whole table, ready for a spreadsheet."""
 
@@ -84,8 +92,7 @@ class SheetTable(QTableWidget):
 class _SheetView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._title, self.table, self._note = paragraph(), SheetTable(), paragraph()
-        self._title.setStyleSheet("font-weight: 600")
+        self._title, self.table, self._note = heading(), SheetTable(), paragraph()
         self._note.setForegroundRole(self.palette().ColorRole.PlaceholderText)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

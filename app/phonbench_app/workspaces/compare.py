@@ -59,6 +59,7 @@ class Compare(QWidget):
         for button, errand in zip(self.buttons.values(), errands, strict=True):
             button.clicked.connect(partial(self._run, errand, window))
         self._lay_out()
+        self.buttons["Use the original bands"].hide()
 
         self.tabs.currentChanged.connect(lambda index: comparing.choose(topic=self.tabs.tabText(index)))
         self.measures.currentCellChanged.connect(self._choose_measure)

@@ -13,11 +13,11 @@ from phonbench.analysis.gaps import longest_step_s
 from phonbench.audio import Recording
 from phonbench.formats.imported import read_imported
 from phonbench.formats.praat_tracks import read_formant, read_point_process
+from phonbench.formats.stamps import Stamp
 from phonbench.records import LANDMARK_KINDS, Floats, Landmark, Pin, Span
 
 HELD_S = 0.0005  # how far a value next to a gap still holds, so that a rounded time finds it
 HAIR_S = 1e-6
-Source = tuple[str, int, int, int]  # a file's path, with the inode, time and size that tell its versions apart
 _PARTS = {"values_hz": "hz", "low_hz": "low_hz", "high_hz": "high_hz", "gross_p": "gross_p"}
 
 
@@ -34,7 +34,7 @@ class _Resampled(FormantTrack):
         return super().at(times_s, values)
 
 
-def track(audio: Recording, span: Span, *, source: Source | None, pins: Sequence[Pin] = ()) -> FormantTrack:
+def track(audio: Recording, span: Span, *, source: Stamp | None, pins: Sequence[Pin] = ()) -> FormantTrack:
     times_s = frame_times_s(audio.frames_in(span, STEP_S))
     if source is None or not len((knots := _knots(source))["time_s"]):
         return FormantTrack(times_s, np.full((len(times_s), 3), np.nan))
@@ -57,31 +57,31 @@ def _column_at(times_s: Floats, knots: dict[str, Floats], name: str) -> Floats:
     return np.asarray(np.interp(times_s, knots["time_s"], knots[name], left=np.nan, right=np.nan))
 
 
-def find_pulses(audio: Recording, span: Span, *, source: Source | None) -> Floats:
+def find_pulses(audio: Recording, span: Span, *, source: Stamp | None) -> Floats:
     return np.array(_within(source, span)["time_s"]) if source else np.empty(0)
 
 
-def find_landmarks(audio: Recording, span: Span, *, source: Source | None) -> list[Landmark]:
+def find_landmarks(audio: Recording, span: Span, *, source: Stamp | None) -> list[Landmark]:
     rows = _within(source, span).select("time_s", "kind").iter_rows() if source else ()
     return [Landmark(time_s, kind) for time_s, kind in rows if kind in LANDMARK_KINDS]
 
 
-def _within(source: Source, span: Span) -> pl.DataFrame:
+def _within(source: Stamp, span: Span) -> pl.DataFrame:
     table = _table(source)
     first, stop = np.searchsorted(table["time_s"].to_numpy(), span)
     return table[int(first) : int(stop)]
 
 
 @lru_cache(maxsize=6)
-def _table(source: Source) -> pl.DataFrame:
-    path = Path(source[0])
+def _table(source: Stamp) -> pl.DataFrame:
+    path = Path(source.path)
     if path.suffix == ".json":
         return read_imported(path)
     return (read_formant if path.suffix.lower() == ".formant" else read_point_process)(path)[0]
 
 
 @lru_cache(maxsize=3)
-def _knots(source: Source) -> dict[str, Floats]:
+def _knots(source: Stamp) -> dict[str, Floats]:
     """The frames, with more beside each gap or missing value, which hold the last value for a moment."""
     table = _table(source).select("time_s", pl.exclude("time_s", "kind", "intensity"))
     rows = table.to_numpy().astype(float)

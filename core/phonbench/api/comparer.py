@@ -17,11 +17,9 @@ from phonbench.api.place_question import PlaceQuestion, kept_by, set_aside_by
 from phonbench.api.sides import AnySide, described, is_person, side_named, unmarked_pairs
 from phonbench.errors import Cancelled, InputError
 from phonbench.evaluate.comparison import Comparison
-from phonbench.evaluate.measures import FORMANTS
-from phonbench.evaluate.paired import swapped, trust_of
+from phonbench.evaluate.paired import swapped
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
-from phonbench.report.wording import filters_of
 from phonbench.study import recalibration
 from phonbench.study.changes import Version, changed_tokens
 from phonbench.study.entries import matched
@@ -206,23 +204,3 @@ class Comparer:
         kept = kept_by(settings.where, {name: version.tokens for name, version in self._versions.items()})
         marks = set_aside_by(comparison), settings.marks == "latest"
         return PlaceQuestion(self.study, self.reference.name, other.choices, kept, *marks, self._edition)
-
-    def recalibrate(self, comparison: Comparison) -> recalibration.Recalibration:
-        """Fit the bands to the reference's blind marks, and store them with the study."""
-        every = [comparison.figures(measure) for measure in FORMANTS]
-        if self.formant_method is None or not any(figures.band_coverage for figures in every):
-            raise InputError("Only the bands of a formant method, compared with marks, can be recalibrated.")
-        blind = [f for f in every if f.n and f.pairs.select(trust_of(pl.col("origin")).max()).item() < 2]
-        if not blind:
-            raise InputError("Bands are recalibrated to first blind marks only, since other marks lean toward them.")
-        if not any(figures.recalibration for figures in blind):
-            raise InputError(f"The bands are left as they are. Recalibration: {blind[0].reasons.get('recalibration')}.")
-        f1, f2, f3 = (
-            (round(fit.factor, 3), fit.n, round(fit.held_out.value, 4)) if fit else (1.0, 0, None)
-            for fit in (figures.recalibration if figures in blind else None for figures in every)
-        )
-        factors, pairs, held_out = ((f1[0], f2[0], f3[0]), (f1[1], f2[1], f3[1]), (f1[2], f2[2], f3[2]))
-        only = f" (only {filters_of(comparison)})" if comparison.settings.where else ""
-        kept = recalibration.Recalibration(factors, pairs, held_out, comparison.reference + only, program())
-        recalibration.keep(self.study, self.formant_method, kept)
-        return kept

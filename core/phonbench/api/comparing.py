@@ -10,6 +10,7 @@ import polars as pl
 from phonbench.api.batch import Monitor
 from phonbench.api.comparer import Comparer, short_names
 from phonbench.api.comparison_files import pairs_table, program, read_pairs, write_comparison, write_pairs
+from phonbench.api.recalibrating import recalibrate
 from phonbench.api.sides import AUTOMATIC, described_table, usual_reference
 from phonbench.api.table_pairs import pairs_of_files
 from phonbench.errors import InputError
@@ -58,7 +59,7 @@ class Compared:
         """Fit the formant bands to the reference's blind marks. The study's window and commands then use them."""
         if self.comparer is None:
             raise InputError("Recalibrated bands are kept with a study. Name one, and compare its marks with a method.")
-        return self.comparer.recalibrate(self.comparison)
+        return recalibrate(self.comparer, self.comparison)
 
 
 def compare(reference: Path | str, *others: Path | str, **options: Any) -> pl.DataFrame:

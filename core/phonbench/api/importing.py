@@ -71,7 +71,7 @@ def check_name(name: str, *, as_method: bool) -> None:
     if not 0 < len(name.encode(errors="replace")) <= 2 * LONGEST_NAME or name != name.strip() or not name.isprintable():
         raise InputError(f"{name[:LONGEST_NAME]!r} will not do as a name; give a short one, with no space at its ends")
     ours = {BESIDE, *(known for table in methods.BY_SUBJECT.values() for known in table)}
-    if name.lower() in {"automatic", POOLED, ADJUDICATED, *(ours if as_method else ())}:
+    if name.lower() in {"automatic", "pooled", POOLED, ADJUDICATED, *(ours if as_method else ())}:
         raise InputError(f"Phonbench uses the name {name!r} itself; choose another")
 
 

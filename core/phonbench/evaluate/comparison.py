@@ -9,7 +9,7 @@ import polars as pl
 
 from phonbench.evaluate.figures import Figures
 from phonbench.evaluate.measures import FORMANTS
-from phonbench.evaluate.paired import MANUAL, as_text, selected, trust_of
+from phonbench.evaluate.paired import INDEPENDENT_ORIGINS, MANUAL, as_text, selected
 from phonbench.evaluate.settings import FILTERS, SETTLED, CompareSettings
 
 
@@ -92,7 +92,7 @@ class Comparison:
         usable = [
             agreement
             for agreement in self.agreements(measure)
-            if agreement.before.n > 2 and not agreement.before.pairs.select(trust_of(pl.col("origin")).max()).item()
+            if agreement.before.n > 2 and agreement.before.pairs["origin"].is_in(INDEPENDENT_ORIGINS).all()
         ]
         if not usable or self.provenance.get("reference kind") not in ("judge", "pooled"):
             return None

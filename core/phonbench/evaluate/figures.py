@@ -13,7 +13,7 @@ from phonbench.evaluate.groups import Group, groups_of
 from phonbench.evaluate.intervals import FEWEST_CLUSTERS, Estimate, NoNumber, Sampling, need, need_spread
 from phonbench.evaluate.measures import is_instant, unit_of
 from phonbench.evaluate.mixture import Mixture, fit_mixture
-from phonbench.evaluate.paired import FILTERED, numbered
+from phonbench.evaluate.paired import ASSISTED, FILTERED, numbered, trust_of
 from phonbench.evaluate.settings import FITTED, CompareSettings
 from phonbench.records import Flags, Floats
 
@@ -75,6 +75,11 @@ class Figures:
             need_spread(self.errors)
         except NoNumber as reason:
             self.reasons["limits"] = str(reason)
+
+    @property
+    def is_assisted(self) -> bool:
+        """Whether any pair agrees partly by construction."""
+        return bool(self.pairs.select((trust_of(pl.col("origin")) == ASSISTED).any()).item())
 
     def column(self, name: str) -> Floats:
         return self.pairs[name].to_numpy()

@@ -21,6 +21,8 @@ PAIRED = pl.Schema(
     }
 )
 INDEPENDENT_ORIGINS = ("blind", "synthetic")
+# A value owes nothing to the program, or is another tool's, or agrees with the program partly by construction.
+INDEPENDENT, IMPORTED, ASSISTED = range(3)
 FILTERED, UNMEASURABLE, UNAUDITED = "filtered out", "cannot be measured", "outside the audit sample"
 MANUAL, FILLED_IN = "manual", "filled in by the program"  # all that a study's final table tells of a value's origin
 RUN_GAP_S, LONGEST_RUN_S = 0.15, 1.0
@@ -43,9 +45,8 @@ def swapped(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def trust_of(origin: pl.Expr) -> pl.Expr:
-    """0 for values that owe nothing to the program, 1 for another tool's, 2 for those that agree by construction."""
     independent = origin.is_null() | origin.is_in(INDEPENDENT_ORIGINS)
-    return pl.when(independent).then(0).when(origin == "imported").then(1).otherwise(2)
+    return pl.when(independent).then(INDEPENDENT).when(origin == "imported").then(IMPORTED).otherwise(ASSISTED)
 
 
 def as_text(column: str) -> pl.Expr:

@@ -140,7 +140,7 @@ def judges_sheet(comparison: Comparison, measures: Sequence[str]) -> Sheet:
             if before.n != after.n or (before.errors != after.errors).any():
                 rows.append(cells(f"{second} − {first}", "after adjudication", after))
         figures = comparison.figures(measure)
-        rows.append(cells(f"{comparison.other} − {comparison.reference}", "for scale", figures))
+        rows.append(cells(f"{comparison.other} − reference", "for scale", figures))
     headers = ("Measure", "Difference", "Marks", "n", "Mean", "SD", "Limits of agreement", "Range", "Q-Q r", "ICC")
     note = (
         "After adjudication: the judges' latest marks, without the values that were settled for them. That row is "

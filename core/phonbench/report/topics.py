@@ -116,15 +116,16 @@ def report_sections(comparison: Comparison) -> list[Section]:
 
 
 def headline(comparison: Comparison) -> list[str | Sheet]:
-    measures, by_basis = comparison.measures(), dict[str, list[str]]()
+    measures, by_basis, by_threshold = comparison.measures(), dict[str, list[str]](), dict[str, list[str]]()
     for measure in measures:
         by_basis.setdefault(wording.basis_of(comparison.figures(measure)), []).append(name_of(measure))
-    limits = ", ".join(f"{name_of(m)} {wording.sized(comparison.figures(m).outlier_threshold, m)}" for m in measures)
-    from_bias = " (levels are counted from their bias)" * any(measure.endswith("_db") for measure in measures)
+        threshold = wording.sized(comparison.figures(measure).outlier_threshold, measure)
+        by_threshold.setdefault(threshold + " from the bias" * measure.endswith("_db"), []).append(name_of(measure))
+    limits = "; ".join(f"{threshold} for {wording.listed(names)}" for threshold, names in by_threshold.items())
     only = f" Only {wording.filters_of(comparison)}." if comparison.settings.where else ""
     parts: list[str | Sheet] = [
         f"Error is {comparison.other} minus {comparison.reference}.{only} Brackets hold confidence limits. "
-        f"An outlier is further off than: {limits}{from_bias}.",
+        f"An outlier is further off than {limits}.",
         sheets.measures_sheet(comparison, measures),
         *sheets.events_sheet({name_of(measure): comparison.figures(measure) for measure in measures}),
         *(f"{', '.join(names)}: {basis}" for basis, names in by_basis.items()),

@@ -10,7 +10,7 @@ from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.figures import Figures
 from phonbench.evaluate.intervals import FEWEST_CLUSTERS, Estimate
 from phonbench.evaluate.measures import unit_of
-from phonbench.evaluate.paired import MANUAL, UNMEASURABLE, trust_of
+from phonbench.evaluate.paired import ASSISTED, MANUAL, UNMEASURABLE, trust_of
 from phonbench.study.marks import Origin
 from phonbench.study.recalibration import Recalibration
 
@@ -54,7 +54,7 @@ def marks_of(figures: Figures) -> str:
     if not len(rows):
         return "table" if figures.n else NOTHING
     origins = set(rows["origin"])
-    if origins != {MANUAL} and rows.select(trust_of(pl.col("origin")).max()).item() == 2:
+    if origins != {MANUAL} and rows.select(trust_of(pl.col("origin")).max()).item() == ASSISTED:
         return "assisted" if "blind" not in origins else "mixed"
     return " and ".join(sorted(origins)) + (", audit" if rows["audited"].fill_null(False).all() else "")
 

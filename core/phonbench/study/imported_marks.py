@@ -15,13 +15,13 @@ from phonbench.evaluate.matching import match_events, sample_track
 from phonbench.formats.findings import Findings
 from phonbench.records import SAME_TOKEN_S, TOKEN_KINDS, Span, Token
 from phonbench.study.edits import Edit
+from phonbench.study.entries import LONGEST_VOT_S
 from phonbench.study.marks import FORMANT_KINDS, Mark, MarkKind, between, subject_of
 from phonbench.study.pooling import Pool
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, anchor_of, by_token, slots_of
 from phonbench.study.study import Study
 
 THINNED_STEP_S = 0.01
-LONGEST_VOT_S = 0.2
 MOST_MARKS = 100_000  # of one recording
 
 

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from phonbench.analysis import methods
 from phonbench.analysis.methods import Method
 from phonbench.formats.beside import files_beside, listing
+from phonbench.formats.stamps import stamp_of
 from phonbench.study.recalibration import recalibrated
 from phonbench.study.study import Study
 
@@ -42,7 +43,7 @@ def method_for(study: Study, recording: str, subject: str, name: str) -> Method:
         path = imported_path(study, recording, subject, name)
         if not os.path.isdir(_folder(study, recording, subject, name)):  # noqa: PTH112 - false for any bad name
             methods.named(offered_methods(study, subject), name)
-    return replace(_reader(subject, name), options=(("source", path and _version(path)),))
+    return replace(_reader(subject, name), options=(("source", path and stamp_of(path)),))
 
 
 def imported_path(study: Study, recording: str, subject: str, name: str) -> Path:
@@ -57,14 +58,6 @@ def _folder(study: Study, recording: str, subject: str, name: str) -> Path:
 def _reader(subject: str, name: str) -> Method:
     title = f"Praat's {_SUFFIXES_BESIDE.get(subject)} files beside the recordings" if name == BESIDE else "Imported"
     return Method(title, _READERS[subject], options=(("source", None),))
-
-
-def _version(path: Path) -> tuple[str, int, int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return str(path), status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def _any_beside(study: Study, suffix: str) -> bool:

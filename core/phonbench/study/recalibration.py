@@ -1,6 +1,5 @@
 """Formant bands that were fitted to a study's own blind marks. Once stored, every use of the method has them."""
 
-import os
 from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated
@@ -9,6 +8,7 @@ import msgspec
 
 from phonbench.analysis.methods import Method
 from phonbench.errors import InputError
+from phonbench.formats.stamps import Stamp, stamp_of
 from phonbench.study.documents import FORMAT, Versioned
 from phonbench.study.store import Store
 from phonbench.study.study import Study
@@ -33,15 +33,11 @@ class BandsFile(Versioned, forbid_unknown_fields=True):
 
 def stored(study: Study, recording: str = "") -> dict[str, Recalibration]:
     store = study.store_for(recording)
-    try:
-        status = os.stat(f"{store.path}/{FILE}")  # noqa: PTH116 - asked for every recording, and a Path costs more
-    except OSError:
-        return {}
-    return _read(store, status.st_ino, status.st_mtime_ns)
+    return _read(store, stamp) if (stamp := stamp_of(f"{store.path}/{FILE}")) else {}
 
 
 @lru_cache(maxsize=4)
-def _read(store: Store, *_version: int) -> dict[str, Recalibration]:
+def _read(store: Store, _: Stamp) -> dict[str, Recalibration]:
     return store.read(BandsFile(FORMAT), FILE).methods
 
 

@@ -15,6 +15,7 @@ from phonbench.analysis.methods import Method
 from phonbench.cache import digest_of
 from phonbench.errors import InputError
 from phonbench.formats.labels import labels_beside
+from phonbench.formats.stamps import Stamp, stamp_of
 from phonbench.records import Span, Token
 from phonbench.study.documents import FORMAT, Versioned
 from phonbench.study.marks import FORMANT_KINDS, Mark, between
@@ -24,7 +25,6 @@ from phonbench.study.study import Study
 
 TRACKER_FILE = "tracker.json"
 FEWEST_RELEASES = 12  # for each formant; the thesis has 36
-Stamp = tuple[Path, int, int]
 
 
 class TrackerFile(Versioned, forbid_unknown_fields=True):
@@ -71,23 +71,16 @@ def save_tracker(store: Store, judge: str, releases: list[Transcribed]) -> None:
         raise InputError(f"{store.path / TRACKER_FILE}: cannot be written: {error.strerror}") from error
 
 
-def _stamp(path: Path | None) -> Stamp | None:
-    try:
-        return (path, (status := path.stat()).st_mtime_ns, status.st_size) if path else None
-    except OSError:
-        return None
-
-
 @lru_cache(maxsize=4)
 def _read(stamp: Stamp) -> tuple[str, Estimator] | str:
     try:
-        releases = read_versioned(stamp[0], TrackerFile, FORMAT).releases
+        releases = read_versioned(Path(stamp.path), TrackerFile, FORMAT).releases
     except InputError as error:
         return str(error)
     try:
         _check_enough(releases)
     except InputError as error:
-        return f"{stamp[0]}: {error}"
+        return f"{stamp.path}: {error}"
     return digest_of(releases), Estimator(releases)
 
 
@@ -96,13 +89,13 @@ _bound = WeakKeyDictionary[Study, dict[str, tuple[object, list[Token], Known | s
 
 def bind(method: Method, study: Study, recording: str) -> Method:
     """This is called for every redraw, so it only looks for changes. What is wrong is told when the method runs."""
-    tracker, tokens = _stamp(study.store_for(recording).path / TRACKER_FILE), study.tokens(recording)
-    labels, remembered = _stamp(labels_beside(study.path_of(recording))), _bound.setdefault(study, {})
+    tracker, tokens = stamp_of(study.store_for(recording).path / TRACKER_FILE), study.tokens(recording)
+    labels, remembered = stamp_of(labels_beside(study.path_of(recording))), _bound.setdefault(study, {})
     stamps, last_tokens, known = remembered.get(recording, (None, [], NOT_FITTED))
     if stamps != (tracker, labels) or last_tokens is not tokens:
         if isinstance(read := _read(tracker) if tracker else NOT_FITTED, str):
             known = read
         else:
-            known = Known(digest_of((read[0], tokens, labels)), tokens, labels[0] if labels else None, read[1])
+            known = Known(digest_of((read[0], tokens, labels)), tokens, Path(labels.path) if labels else None, read[1])
         remembered[recording] = (tracker, labels), tokens, known
     return replace(method, options=(("known", known),))
