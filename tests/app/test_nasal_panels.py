@@ -82,3 +82,12 @@ def test_the_table_ranks_by_the_chosen_kind_and_keeps_the_chosen_method(qtbot):
     assert (table.automatic.counts.trace(), table.manual.counts.sum()) == (2, 0)
     table.show_message("Too few")
     assert not table.table.isVisible()
+
+
+def test_a_locked_landmark_is_the_one_that_is_drawn(shown):
+    user, panel = shown
+    token = Token("ma", "nasal_release", RELEASE_S, agreed_s=round(RELEASE_S + 0.011, 3))
+    user.editor.study.do(Edit("lock", "ma.wav", user.editor.judge, added=(token,)))
+    user.session.redraw()
+    user.settle()
+    assert panel.basis.text() == f"{token.agreed_s:.3f} s, your landmark"

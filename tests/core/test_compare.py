@@ -140,12 +140,14 @@ def test_values_that_the_program_filled_into_a_final_table_are_no_reference(tmp_
 
 
 def test_a_final_table_owns_up_that_its_marks_may_be_assisted_and_offers_no_purely_automatic_measure(tmp_path):
-    final = "id,f1_hz,f1_hz_source,f0_hz,f0_hz_source a,100,manual,90,automatic b,200,automatic,95,automatic"
+    final = "id,f1_hz,f1_hz_source,f0_hz,f0_hz_source a,100,manual,90,automatic b,200,accepted,95,automatic"
     for marks in ("first", "latest"):
         result = compare(tmp_path, final, "id,f1_hz,f0_hz a,130,90 b,200,95", ("n", "basis"), marks=marks)
         assert (list(result), result["f1_hz"]["n"]) == (["f1_hz"], 1)
         assert "does not say which marks were blind" in result["f1_hz"]["basis"]
         assert "1 filled in by the program" in result["f1_hz"]["basis"]
+    with pytest.raises(phonbench.InputError, match="all the program's own"):
+        compare(tmp_path, final, "id,f0_hz a,90 b,95")
 
 
 def test_recordings_of_one_name_are_told_apart_by_their_folders_wherever_the_table_lies(tmp_path):

@@ -213,3 +213,17 @@ def test_identical_tokens_train_a_model_that_says_unknown(method):
     one = examples((0,))[0]
     same = [replace(one, token=replace(one.token, consonant=consonant)) for consonant in "bbbddd"]
     assert answers(train_model(same, method), [one])[0].place == "unknown"
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_a_model_that_is_only_for_some_tokens_answers_them_as_the_whole_one_does(monkeypatch, method):
+    monkeypatch.setattr(stochastic, "FEWEST_TOKENS", 3)
+    monkeypatch.setattr(context_lda, "TOKENS_A_COEFFICIENT", 1)
+    training, (*known, last) = examples((0, 1)), examples((2,))[:9]
+    asked = [*known, replace(last, token=replace(last.token, context="new", sex=""))]
+    whole, narrow = (train_model(training, method, only_for) for only_for in ((), asked))
+    assert np.array_equal(*([one.probabilities for one in answers(model, asked)] for model in (whole, narrow)))
+    fits = [
+        getattr(model.parts[0].parameters, "fits" if method == "context-lda" else "levels") for model in (narrow, whole)
+    ]
+    assert len(fits[0]) < len(fits[1])

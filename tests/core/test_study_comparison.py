@@ -15,6 +15,7 @@ from phonbench.audio import open_recording
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.formats.tables import write_csv
 from phonbench.records import Span
+from phonbench.report.topics import headline
 from phonbench.study import recalibration, sides
 from phonbench.study.documents import Audit
 from phonbench.study.edits import Edit, Withdrawn
@@ -250,3 +251,9 @@ def test_recalibrated_bands_are_the_ones_that_the_study_then_exports(tmp_path):
     np.testing.assert_allclose(drawn[:3], np.vstack([track.low_hz, track.values_hz, track.high_hz]), atol=15)
     recalibration.keep(study, "learned", None)
     assert phonbench.formants(tmp_path).collect().equals(original)
+
+
+def test_a_missing_recording_is_named_in_the_headline(tmp_path):
+    marked_study(tmp_path, ("a.wav", "b.wav"))
+    (tmp_path / "b.wav").unlink()
+    assert "These recordings are missing or could not be used: b.wav." in headline(comparison(tmp_path).comparison)

@@ -17,7 +17,7 @@ from phonbench.evaluate.settings import CompareSettings
 from phonbench.report import topics
 from phonbench.report.error_sheets import measures_sheet
 from phonbench.report.parts import Part, Sheet
-from phonbench.report.wording import basis_of
+from phonbench.report.wording import basis_of, lost_told
 from phonbench.study.pooling import POOLED
 from phonbench_app.bridge.session import Session
 from phonbench_app.bridge.workers import Job, Urgency
@@ -137,7 +137,8 @@ class Comparing(QObject):
         def fits() -> Fits:
             sheet, figures = measures_sheet(comparison, comparison.measures()), comparison.figures(measure)
             parts = topic(comparison, measure) if topic else []
-            return Fits(sheet, basis_of(figures), parts, comparison.labels(), figures.outlier_threshold)
+            basis = " ".join([basis_of(figures), *lost_told(comparison)])
+            return Fits(sheet, basis, parts, comparison.labels(), figures.outlier_threshold)
 
         self._ask("fits", fits, self.fits_ready.emit, Urgency.IDLE)
 

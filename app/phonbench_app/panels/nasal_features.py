@@ -9,7 +9,7 @@ from phonbench.audio import Recording
 from phonbench.records import SAME_TOKEN_S, Landmark, LandmarkKind, Span
 from phonbench.report.parts import Chart
 from phonbench.study.editor import Editor
-from phonbench.study.marks import Subject
+from phonbench.study.marks import Subject, between
 from phonbench.study.results import Request
 from phonbench_app.bridge.session import Session
 from phonbench_app.views.chart import ChartView
@@ -66,13 +66,16 @@ class NasalFeatures(QWidget):
         return not self._session.blind and subject in self._session.subjects_shown()
 
     def _landmark(self, editor: Editor) -> tuple[Landmark | None, bool]:
-        """The nearest one, and whether it is the judge's."""
+        """The nearest one, and whether it is the judge's. A locked one counts as theirs."""
         cursor_s = editor.timeline.cursor_s
         near = Span(cursor_s, cursor_s).widened(WITHIN_S)
         blocks = editor.proposals.blocks(near) if self._may_use("landmarks") else []
         found = self._session.answers.fetch("nasals", {block: editor.proposals.landmarks(block) for block in blocks})
         marks = [mark for mark in editor.marks_in(near) if mark.measurable]
-        own = [Landmark(mark.time_s, kind) for mark in marks for kind in _KINDS if mark.kind == kind]
+        tokens = between(editor.study.tokens(editor.recording), near.widened(WITHIN_S))
+        agreed = {t.id: Landmark(t.agreed_s, kind) for t in tokens for kind in _KINDS if t.kind == kind and t.agreed_s}
+        own = [Landmark(m.time_s, kind) for m in marks for kind in _KINDS if m.kind == kind and m.token not in agreed]
+        own += [landmark for landmark in agreed.values() if near.start_s < landmark.time_s < near.end_s]
         proposed = [
             mark
             for block in found.values()

@@ -16,7 +16,7 @@ from phonbench.api.comparison_files import program
 from phonbench.api.place_question import PlaceQuestion, kept_by, set_aside_by
 from phonbench.api.sides import AnySide, described, is_person, side_named, unmarked_pairs
 from phonbench.errors import Cancelled, InputError
-from phonbench.evaluate.comparison import Comparison
+from phonbench.evaluate.comparison import LOST, Comparison
 from phonbench.evaluate.paired import swapped
 from phonbench.evaluate.settings import CompareSettings
 from phonbench.jobs import in_order
@@ -53,6 +53,7 @@ class Comparer:
         self._tables: dict[Key, pl.DataFrame] = {}
         self._versions: dict[str, Version] = {}
         self._failures: dict[str, str] = {}
+        self._missing = study.missing()
         self._edition, self._busy = object(), threading.Lock()
 
     def _asker(self, other: AnySide) -> tuple[JudgeSide | TableSide, AnySide] | None:
@@ -187,8 +188,8 @@ class Comparer:
         if kept := recalibration.stored(self.study).get(self.formant_method or ""):
             factors = ", ".join(f"{factor:.2f}" for factor in kept.factors)
             provenance["bands in use"] = f"recalibrated by ×{factors}; those tested here are the original ones"
-        if self._failures:
-            provenance["recordings left out"] = ", ".join(sorted(self._failures))
+        if lost := sorted([*self._failures, *self._missing]):
+            provenance[LOST] = ", ".join(lost)
         judges = {key: table for key, table in tables.items() if isinstance(key, tuple)}
         return Comparison(self._name, {name: tables[name] for name in self.others}, settings, judges, provenance)
 

@@ -33,7 +33,7 @@ def _heard(study: Study, examples: list[Example]) -> list[Heard]:
     heard, names = [], {str(study.path_of(recording)): recording for recording in study.recordings}
     for training, held in splits(examples, natural_hold_out(examples)):
         with suppress(InputError):  # the table says that a fold had too little
-            model = train_model(training, STOCHASTIC)
+            model = train_model(training, STOCHASTIC, held)
             for one, answer in zip(held, answers(model, held), strict=True):
                 if not answer.missing:
                     heard.append(Heard(replace(one, recording=names[one.recording]), answer, model.parts[0].parameters))

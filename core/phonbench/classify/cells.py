@@ -11,7 +11,7 @@ from phonbench.analysis.formants.transcribed import plain, sex_of
 from phonbench.classify.cases import Case, places_of
 from phonbench.classify.linear import filled, known_means
 from phonbench.errors import InputError
-from phonbench.records import Floats, Integers
+from phonbench.records import Floats, Integers, Token
 
 MOST_CELLS = 1000
 
@@ -69,9 +69,15 @@ class Lender:
             furthest[self._places == place] = np.sort(ranks[self._places == place])[:fewest][-1]
         return np.flatnonzero(ranks <= furthest)
 
-    def pools(self, cells: Iterable[Cell], fewest: int) -> list[tuple[Integers, list[Cell]]]:
+    def pools(
+        self, cells: Iterable[Cell], fewest: int, only_for: Sequence[Token] = ()
+    ) -> list[tuple[Integers, list[Cell]]]:
         """Sets of cases to train on, each with those of the cells, and of their widenings, that it serves."""
         sharing = defaultdict[tuple[int, ...], list[Cell]](list)
-        for cell in sorted({wider for own in set(cells) for wider in own.widenings()}):
+        served = {wider for own in set(cells) for wider in own.widenings()}
+        if only_for:  # whatever their manner turns out to be
+            labels, manners = {(sex_of(token), plain(token.context)) for token in only_for}, {"", *self._manners}
+            served = {Cell(manner, *label).among(served) for manner in manners for label in labels}
+        for cell in sorted(served):
             sharing[tuple(self.members(cell, fewest).tolist())].append(cell)
         return [(np.array(members), served) for members, served in sharing.items()]

@@ -14,7 +14,7 @@ from phonbench.classify.cases import Array, Case, Classifier, Features, Marks, f
 from phonbench.classify.cells import Cell, Lender
 from phonbench.classify.linear import discriminant, filled, known_means
 from phonbench.classify.releases import formants_hz, manner, spectra_after, stacked, vowel_level_db
-from phonbench.records import Floats, Integers
+from phonbench.records import Floats, Integers, Token
 
 OFFSETS_MS = np.arange(0.0, 81, 5)
 SAMPLES, BURST_MEASURES, TOKENS_A_COEFFICIENT = 5, 4, 5
@@ -130,12 +130,11 @@ def _fitted(cells: list[Cell], cases: Sequence[Case]) -> Fitted:
     return Fitted(cells, edges_hz, samples, means, *discriminant(filled(values, means), places))
 
 
-def fit(cases: Sequence[Case]) -> ContextLda:
+def fit(cases: Sequence[Case], only_for: Sequence[Token] = ()) -> ContextLda:
     lender = Lender(cases, np.array([case.features["profile"] for case in cases]))
     fewest = TOKENS_A_COEFFICIENT * (SAMPLES + BURST_MEASURES * ("peaks" in cases[0].features))
-    fits = [
-        _fitted(cells, [cases[index] for index in members]) for members, cells in lender.pools(lender.cells, fewest)
-    ]
+    pools = lender.pools(lender.cells, fewest, only_for)
+    fits = [_fitted(cells, [cases[index] for index in members]) for members, cells in pools]
     return ContextLda(np.unique(places_of(cases)).tolist(), fits)
 
 
@@ -150,4 +149,4 @@ def probabilities(model: ContextLda, cases: Sequence[Case]) -> Floats:
     return from_scores(scores, model.places)
 
 
-CLASSIFIER = Classifier(ContextLda, fit, probabilities)
+CLASSIFIER = Classifier(ContextLda, fit, probabilities, fit_for=fit)

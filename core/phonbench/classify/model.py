@@ -80,8 +80,11 @@ def chosen_methods(method: str | None, speakers: Collection[str], *, from_column
     return {kind: method or default_for(kind, speakers=len(speakers), from_columns=from_columns) for kind in kinds}
 
 
-def train_model(examples: Sequence[Example], method: str | None = None) -> Model:
-    """Fit the named method, or else the default, to every kind of token that has enough labelled examples."""
+def train_model(examples: Sequence[Example], method: str | None = None, only_for: Sequence[Example] = ()) -> Model:
+    """Fit the named method, or else the default, to every kind of token that has enough labelled examples.
+
+    A model that is `only_for` some examples gives them the same answers, but may skip the contexts that they lack.
+    """
     speakers = sorted({example.token.speaker for example in examples} - {""})
     from_columns = any(example.from_columns for example in examples)
     method_of = chosen_methods(method, speakers, from_columns=from_columns)
@@ -102,17 +105,19 @@ def train_model(examples: Sequence[Example], method: str | None = None) -> Model
         unused[f"a place needs {FEWEST_OF_A_PLACE} tokens, and a kind two such places"] += len(cases) - len(kept)
         pools[method_of[kind], None if named(method_of[kind]).pools_kinds else kind] += kept
     left_out = tuple(f"left out {count} of {len(examples)} tokens: {why}" for why, count in unused.items() if count)
-    parts = tuple(_part(name, cases) for (name, _), cases in pools.items() if cases)
+    parts = tuple(_part(name, cases, only_for) for (name, _), cases in pools.items() if cases)
     if not parts:
         raise InputError("; ".join(("there is too little to train on", *left_out)))
     columns = tuple(next(iter(by_kind.values()))[0].features) if from_columns else ()
     return Model(parts, tuple(speakers), columns, left_out)
 
 
-def _part(method: str, cases: Sequence[Case]) -> Part:
+def _part(method: str, cases: Sequence[Case], only_for: Sequence[Example]) -> Part:
     counts = Counter(PLACES[case.place] for case in cases)
     kinds = tuple(dict.fromkeys(case.token.kind for case in cases))
-    return Part(method, kinds, dict(counts), named(method).classifier.fit(cases))
+    classifier, tokens = named(method).classifier, [replace(one.token, consonant="") for one in only_for]
+    fitted = classifier.fit_for(cases, tokens) if tokens and classifier.fit_for else classifier.fit(cases)
+    return Part(method, kinds, dict(counts), fitted)
 
 
 def unanswered(example: Example, reason: str) -> Answer:

@@ -18,7 +18,7 @@ from phonbench.classify.cells import Cell, Lender
 from phonbench.classify.processes import Processes
 from phonbench.classify.releases import formants_hz, manner, spectra_after, vowel_level_db
 from phonbench.evaluate.matching import match_events
-from phonbench.records import Floats, Integers
+from phonbench.records import Floats, Integers, Token
 
 FRAMES = 6
 OFFSETS_MS = 1000 * HMM_STEP_S * np.arange(FRAMES)
@@ -72,12 +72,12 @@ class StochasticModel(msgspec.Struct):
     levels: list[Fitted]
 
 
-def fit(cases: Sequence[Case]) -> StochasticModel:
+def fit(cases: Sequence[Case], only_for: Sequence[Token] = ()) -> StochasticModel:
     tracks = np.stack([_tracks(case.features, case.features["bins"]) for case in cases], axis=1)
     lender, places = Lender(cases, np.hstack(list(tracks[:6]))), places_of(cases)
 
     def fits(cells: set[Cell], quantities: slice) -> Iterator[Fitted]:
-        for members, sharing in lender.pools(cells, FEWEST_TOKENS):
+        for members, sharing in lender.pools(cells, FEWEST_TOKENS, only_for):
             parts = [tracks[:, members[places[members] == place]] for place in np.unique(places)]
             on_peak_p = [((~np.isnan(part[:3])).sum(axis=1) + 1) / (part.shape[1] + 2) for part in parts]
             yield Fitted(sharing, [Processes.fitted(part[quantities]) for part in parts], np.array(on_peak_p))
@@ -148,4 +148,4 @@ def probabilities(model: StochasticModel, cases: Sequence[Case]) -> Floats:
     return from_scores(scores, model.places)
 
 
-CLASSIFIER = Classifier(StochasticModel, fit, probabilities)
+CLASSIFIER = Classifier(StochasticModel, fit, probabilities, fit_for=fit)

@@ -106,7 +106,7 @@ def tested(folds: Sequence[Split], method: str | None, hold_out: HoldOut) -> Val
     for training, held in folds:
         examples += held
         try:
-            found += answers(train_model(training, method), held)
+            found += answers(train_model(training, method, held), held)
         except InputError as error:
             failures.append(error)
             found += [unanswered(example, UNTAUGHT) for example in held]

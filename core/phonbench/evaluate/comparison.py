@@ -12,6 +12,8 @@ from phonbench.evaluate.measures import FORMANTS
 from phonbench.evaluate.paired import INDEPENDENT_ORIGINS, MANUAL, as_text, selected
 from phonbench.evaluate.settings import FILTERS, SETTLED, CompareSettings
 
+LOST = "recordings left out"  # in the provenance: those that are missing, replaced or damaged
+
 
 class Agreement(NamedTuple):
     """The second judge minus the first. `after` has their latest marks, less those that an adjudicator settled."""

@@ -40,7 +40,10 @@ def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) 
     both, names = f"{reference.name} and {other.name}", {*reference.table.columns, *other.table.columns}
     shared = [name for name in reference.table.columns if name in other.table.columns]
     ours, theirs = measures_in(reference.table), measures_in(other.table)
-    measures = [name for name in ours if name in theirs and not _is_all_automatic(reference.table, name)]
+    common = [name for name in ours if name in theirs]
+    measures = [name for name in common if not _is_all_automatic(reference.table, name)]
+    if common and not measures:
+        raise InputError(f"{reference.name}: its values are all the program's own, so they cannot be a reference")
     if measures and "id" in shared:
         return _token_pairs(reference, other, measures, [name for name in ("id", "offset_ms") if name in shared])
     if measures and "time_s" in shared:
@@ -55,14 +58,14 @@ def pair_tables(reference: Side, other: Side, tolerance_s: float | None = None) 
 
 
 def _is_all_automatic(table: pl.DataFrame, measure: str) -> bool:
-    """A column of a study's final table that no judge has a part in."""
+    """A column of a study's final table in which no judge has placed a value."""
     return f"{measure}_source" in table.columns and not table.select(_origin_of(measure) == MANUAL).to_series().any()
 
 
 def _origin_of(measure: str) -> pl.Expr:
     source = pl.col(f"{measure}_source").cast(pl.String)
     is_judged = source.str.starts_with(MANUAL) | (source == UNMEASURABLE)
-    return pl.when(is_judged).then(pl.lit(MANUAL)).when(source == "automatic").then(pl.lit(FILLED_IN))
+    return pl.when(is_judged).then(pl.lit(MANUAL)).when(source.is_in(["automatic", "accepted"])).then(pl.lit(FILLED_IN))
 
 
 def _in_ms(side: Side) -> Side:

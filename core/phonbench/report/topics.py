@@ -129,9 +129,8 @@ def headline(comparison: Comparison) -> list[str | Sheet]:
         sheets.measures_sheet(comparison, measures),
         *sheets.events_sheet({name_of(measure): comparison.figures(measure) for measure in measures}),
         *(f"{', '.join(names)}: {basis}" for basis, names in by_basis.items()),
+        *wording.lost_told(comparison),
     ]
-    if lost := comparison.provenance.get("recordings left out"):
-        parts.append(f"These recordings could not be used: {lost}.")
     if columns := comparison.columns():
         parts.append(sheets.measures_sheet(comparison, columns, "Column by column"))
     if len(comparison.others) > 1:

@@ -6,7 +6,7 @@ from typing import get_args
 
 import polars as pl
 
-from phonbench.evaluate.comparison import Comparison
+from phonbench.evaluate.comparison import LOST, Comparison
 from phonbench.evaluate.figures import Figures
 from phonbench.evaluate.intervals import FEWEST_CLUSTERS, Estimate
 from phonbench.evaluate.measures import unit_of
@@ -15,6 +15,7 @@ from phonbench.study.marks import Origin
 from phonbench.study.recalibration import Recalibration
 
 NOTHING = "–"
+MOST_NAMED = 3
 _MARKS = {
     "blind": "First blind marks.",
     "synthetic": "Synthetic truth.",
@@ -92,7 +93,9 @@ def _left_out(figures: Figures) -> str:
     sides = ((figures.reference_only, "other side"), (figures.other_only, "reference"))
     left += [f"{count:,} that the {side} lacks" for count, side in sides if count]
     return (
-        f"Left out: {', '.join(left).replace(UNMEASURABLE, 'marked unmeasurable')}." if left else "Nothing is left out."
+        f"Left out: {', '.join(left).replace(UNMEASURABLE, 'marked unmeasurable')}."
+        if left
+        else "No value is left out."
     )
 
 
@@ -107,6 +110,12 @@ def _about_limits(figures: Figures) -> str:
     whom = "this speaker" if sampling.speaker_count == 1 else "these speakers"
     few = sampling.unit == "tokens" and sampling.speaker_count
     return f"{level} by resampling {sampling.unit}{f', so they hold for {whom} only' if few else ''}."
+
+
+def lost_told(comparison: Comparison) -> list[str]:
+    lost = comparison.provenance.get(LOST, "").split(", ")
+    more = f" and {len(lost) - MOST_NAMED:,} more" * (len(lost) > MOST_NAMED)
+    return [f"These recordings are missing or could not be used: {', '.join(lost[:MOST_NAMED])}{more}."] * any(lost)
 
 
 def reasons_of(figures: Figures, names: dict[str, str]) -> str:
