@@ -89,10 +89,10 @@ class Compare(QWidget):
         results.addWidget(self.tabs)
         results.addWidget(self._split, 1)
         self.notice.setMargin(40)
-        right.addWidget(self.progress)
         right.addWidget(self.notice)
         right.addWidget(self._results, 100)
         right.addStretch(0)
+        right.addWidget(self.progress)  # at the foot, so that the tabs do not move from under the pointer
         whole.setContentsMargins(0, 4, 4, 0)
         whole.addLayout(left)
         whole.addLayout(right, 1)

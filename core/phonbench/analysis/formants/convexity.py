@@ -22,6 +22,7 @@ FFT_SIZE = 256
 BIN_HZ = RATE_HZ / FFT_SIZE
 BINS_HZ = np.arange(FFT_SIZE // 2 + 1) * BIN_HZ
 WINDOWS = round(HMM_STEP_S * RATE_HZ / AVERAGED_STEP)
+FRAMES_AT_ONCE = 100  # the windows of a whole block would take tens of megabytes
 RHO = 0.88  # §4.2.2
 # Mean and SD for F1–F3 in the audible frames of synthetic speech, as `python -m training thesis-prior` prints them.
 FREQUENCY_HZ = ((509.3, 161.1), (1659.1, 486.1), (2764.4, 484.9))
@@ -48,8 +49,14 @@ def spectra_from(audio: Recording, first_s: float, count: int) -> Spectra:
     length = len(AVERAGED_WINDOW)
     first = round(first_s * RATE_HZ) - (length + (WINDOWS - 1) * AVERAGED_STEP) // 2
     samples = audio.read(first, (count * WINDOWS - 1) * AVERAGED_STEP + length, RATE_HZ)
-    power = power_spectra(framed(samples, length, AVERAGED_STEP), AVERAGED_WINDOW, FFT_SIZE)
-    power = power.reshape(count, WINDOWS, -1).sum(axis=1) + TINY_POWER
+    windows, power = framed(samples, length, AVERAGED_STEP), []
+    for start in range(0, count * WINDOWS, FRAMES_AT_ONCE * WINDOWS):
+        some = power_spectra(windows[start : start + FRAMES_AT_ONCE * WINDOWS], AVERAGED_WINDOW, FFT_SIZE)
+        power.append(some.reshape(-1, WINDOWS, len(BINS_HZ)).sum(axis=1) + TINY_POWER)
+    return _spectra(np.concatenate(power))
+
+
+def _spectra(power: Floats) -> Spectra:
     share = power / power.sum(axis=1, keepdims=True)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(decibels(share), ((0, 0), (3, 3)), "reflect"), 7, 1)
     return Spectra(decibels(share / (1 - share)), around @ _lifter(), decibels(power.sum(axis=1)))
