@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QMessageBox, QTableWidgetItem
 
 from booth import RATE_HZ, in_room, phones_of, room, said, without_nasal
+from phonbench.api.learner import Doubt
 from phonbench.classify.methods import SPEAKER_METHOD
 from phonbench.study.sittings.log import Input
 from phonbench.study.sittings.prompts import Prompt, read_prompts
@@ -110,7 +111,7 @@ def test_blind_mode_hides_what_was_found_in_a_take(user, library):
     user.settle()
     user.window.switch_to("Record")
     user.settle()
-    page.booth.learner.progress.sounds_like[take.recording] = "ng"
+    page.booth.learner.progress.doubts[take.recording] = Doubt(take.token("S01"), "ng")
     for blind in (True, False):
         user.window.session.set_blind(blind)
         said_of_it = page.review.verdict.text(), page.takes.topLevelItem(0).text(2)

@@ -278,6 +278,9 @@ def test_existing_recordings_stand_in_for_takes(seated, tmp_path):
         add("m-02.wav", "m iy")
     with pytest.raises(InputError, match=r"monday\.wav: its name does not say"):
         add("monday.wav", "n ow")
+    (tmp_path / "n-oral.phn").write_text("0 4000 d\n4000 8000 aa\n")
+    with pytest.raises(InputError, match="no nasal next to a vowel"):
+        add("n-oral.wav", "d aa")
     (tmp_path / "both.phn").write_text("0 4000 aa\n4000 8000 n\n8000 12000 iy\n")
     labelled = add("both.wav", "aa n iy")
     assert [t.kind for t in Study(study.folder).tokens(labelled.recording)] == ["nasal_closure", "nasal_release"]
@@ -293,12 +296,12 @@ def test_the_model_grows_with_the_takes_and_doubts_a_misread_one(tmp_path):
     misread = seated.answer("mn".replace(seated.conductor.cue.prompt.consonant, "") + " aa")
     while len(seated.speaker.kept) < 48:
         seated.answer()
-    assert seated.learner.update().sounds_like[misread.recording] == "mn".replace(misread.prompt.consonant, "")
+    assert seated.learner.update().doubts[misread.recording].sounds_like == "mn".replace(misread.prompt.consonant, "")
     seated.conductor.retake(misread)
     seated.settle()
     retaken = seated.answer()
     progress = seated.learner.update()
-    assert (retaken.recording in progress.sounds_like, progress.curve.points[-1].accuracy > 0.9) == (False, True)
+    assert (retaken.recording in progress.doubts, progress.curve.points[-1].accuracy > 0.9) == (False, True)
     saved, trained = read_model(seated.learner.model_path), train(tmp_path)
     assert (saved.speakers, saved.parts[0].counts) == (("S01",), {"labial": 24, "alveolar": 24})
     assert trained.parts[0].counts == saved.parts[0].counts

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from phonbench.analysis.takes.faults import Fault, check_take
 from phonbench.analysis.takes.inputs import Verdict
-from phonbench.api.learner import Learner, Progress
+from phonbench.api.learner import Doubt, Learner, Progress
 from phonbench.audio import ArrayRecording
 from phonbench.errors import InputError
 from phonbench.study.sittings.conductor import Conductor
@@ -109,9 +109,9 @@ class Booth(QObject):
     def _may_show_findings(self, take: Take) -> bool:
         return take.number in self.seated.speaker.kept and not self.blind
 
-    def sounds_like(self, take: Take) -> str | None:
-        """The other consonant, if a kept take looks mislabelled."""
-        return self.progress.sounds_like.get(take.recording) if self._may_show_findings(take) else None
+    def doubt(self, take: Take) -> Doubt | None:
+        """If a kept take looks mislabelled."""
+        return self.progress.doubts.get(take.recording) if self._may_show_findings(take) else None
 
     def marked_s(self, take: Take) -> list[float]:
         """Where a judge put a kept take's landmarks."""

@@ -122,15 +122,16 @@ def offer_takes(session: Session, speaker: SpeakerFolder) -> None:
 
 
 def correct_take(window: "Window", booth: Booth, take: Take, whole: Span) -> None:
-    """Show a kept take in Transcribe."""
+    """Show a kept take in Transcribe, at its doubted token if it has one."""
     session, speaker, was_blind = window.session, booth.seated.speaker, booth.blind
+    doubt = booth.doubt(take)
 
     def show() -> None:
         assert session.study
         if not was_blind:  # the landmark was on show in Record, so a mark cannot be called blind
             session.study.note_seen(take.recording, session.judge, whole)
         window.choose_kind(take.prompt.kind)
-        token = next(iter(session.study.tokens(take.recording)), None)
+        token = doubt.token if doubt else next(iter(session.study.tokens(take.recording)), None)
         session.open_token(take.recording, take.landmark_s or 0.0, token.id if token else None)
 
     if _list_takes(session, speaker):

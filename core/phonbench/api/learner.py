@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +26,17 @@ from phonbench.study.sittings.prompts import NASAL_KINDS, NASALS
 MODEL_NAME = "nasals.model.json"
 
 
+class Doubt(NamedTuple):
+    token: Token
+    sounds_like: str
+
+
 @dataclass(frozen=True)
 class Progress:
     curve: LearningCurve
     model: Model | None = None
     saved: bool = False
-    sounds_like: dict[str, str] = field(default_factory=dict)  # by recording, for the takes that look mislabelled
+    doubts: dict[str, Doubt] = field(default_factory=dict)  # by recording, the token that looks most mislabelled
     marked_s: dict[str, list[float]] = field(default_factory=dict)  # by recording, the landmarks that judges corrected
     problems: tuple[str, ...] = ()
 
@@ -70,9 +76,9 @@ class Learner:
         except InputError as error:
             if model:  # otherwise there are too few takes, as the curve says
                 monitor.failures.insert(0, str(error))
-        suspects = {
-            self._name_of(one.recording): NASALS[answer.place]
-            for one, answer in curve.suspects
+        doubts = {
+            self._name_of(one.recording): Doubt(one.token, NASALS[answer.place])
+            for one, answer in reversed(curve.suspects)
             if answer.place in NASALS
         }
         marked_s = {
@@ -80,7 +86,7 @@ class Learner:
             for source in sources
             if (times_s := [one.marks["landmark_s"] for one in source.listed if "landmark_s" in one.marks])
         }
-        self.progress = Progress(curve, model, saved, suspects, marked_s, tuple(monitor.failures))
+        self.progress = Progress(curve, model, saved, doubts, marked_s, tuple(monitor.failures))
         return self.progress
 
     def _name_of(self, path: Path | str) -> str:

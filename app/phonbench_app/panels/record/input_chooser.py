@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 from phonbench.study.sittings.log import Input
 from phonbench_app.bridge.microphone import Microphone
 from phonbench_app.panels.record.choices import recalled, remember
-from phonbench_app.panels.record.widgets import Text, button, row
+from phonbench_app.panels.record.widgets import Note, button, row
 from phonbench_app.views.gauges import LevelMeter
 
 
@@ -16,7 +16,7 @@ class InputChooser(QWidget):
         self._microphone, self._settings = microphone, settings
         self.device, self.channel, self.rate = QComboBox(placeholderText="No input"), QComboBox(), QComboBox()
         self.device.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.rescan, self.note = button("Rescan", microphone.rescan, takes_focus=True), Text(colour="cursor")
+        self.rescan, self.note = button("Rescan", microphone.rescan, takes_focus=True), Note(colour="cursor")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(row(self.device, self.rescan, stretched=0))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QVBoxLayout, QWidget
 from phonbench.errors import InputError
 from phonbench.study.sittings.prompts import BUILT_IN, Prompt, caution_about, read_prompts, summary_of
 from phonbench_app.panels.record.prompt_editor import PromptEditor
-from phonbench_app.panels.record.widgets import Text, button, row
+from phonbench_app.panels.record.widgets import Note, button, row
 
 
 class PromptChooser(QWidget):
@@ -18,7 +18,7 @@ class PromptChooser(QWidget):
     def __init__(self, home: Callable[[], Path]) -> None:
         """An edited built-in list is saved in `home`, unless the user says otherwise."""
         super().__init__()
-        self._home, self.lists, self.note = home, QComboBox(), Text()
+        self._home, self.lists, self.note = home, QComboBox(), Note()
         self.prompts: list[Prompt] = []  # empty if the list cannot be read
         self.lists.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for title, path in BUILT_IN.items():

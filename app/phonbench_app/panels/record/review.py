@@ -90,10 +90,15 @@ class Review(QWidget):
     def _describe(self, heard: Heard) -> None:
         booth, take = self._booth, heard.take
         advice = [ADVICE[fault] for fault in (booth.faults(take) if take else heard.check.faults)]
-        if take and (other := booth.sounds_like(take)):
-            advice.insert(0, f"This sounds like {other}. Listen, and retake it if it was misread.")
+        if take and (doubt := booth.doubt(take)):
+            if take.prompt.consonant:
+                advice.insert(0, f"This sounds like {doubt.sounds_like}. Listen, and retake it if it was misread.")
+            else:
+                where = f"The {doubt.token.consonant} at {doubt.token.time_s:.2f} s"
+                advice.insert(0, f"{where} sounds like {doubt.sounds_like}. Press T to look at it.")
+        praise = "Its labels give its tokens." if take and not take.prompt.consonant else "Good."
         name = f"Take {take.number} ({_title_of(take)}): {booth.standing(take)}." if take else "Your try."
-        self.verdict.say(f"{name} {' '.join(advice) or 'Good.'}", colour="cursor" if advice else "ink")
+        self.verdict.say(f"{name} {' '.join(advice) or praise}", colour="cursor" if advice else "ink")
 
 
 def _title_of(take: Take) -> str:

@@ -15,7 +15,7 @@ from phonbench_app.bridge.booth import Booth
 from phonbench_app.panels.record.choices import recalled, remember
 from phonbench_app.panels.record.input_chooser import InputChooser
 from phonbench_app.panels.record.prompt_chooser import PromptChooser
-from phonbench_app.panels.record.widgets import Text, button, row
+from phonbench_app.panels.record.widgets import Note, Text, button, row
 
 
 class Setup(QWidget):
@@ -32,7 +32,7 @@ class Setup(QWidget):
             self.prompts.choose(Path(own))
         self.advance.addItems(["When the speaker falls silent", "When Space is pressed"])
         self.advance.setCurrentIndex(recalled(self._settings, "advance") == "key")
-        self.note = Text(colour="faint")
+        self.note = Note(colour="faint")
         self.resume = button("", lambda: self._seat(resuming=True), takes_focus=True)
         self.start = button("", lambda: self._seat(resuming=False), takes_focus=True)
         self._lay_out()

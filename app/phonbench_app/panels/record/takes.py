@@ -39,8 +39,8 @@ class TakeList(QTreeWidget):
 
     def _row(self, take: Take) -> Row:
         booth, colours = self._booth, theme.current()
-        if other := booth.sounds_like(take):
-            return Row(take, f"sounds like {other}", colours.cursor)
+        if doubt := booth.doubt(take):
+            return Row(take, f"sounds like {doubt.sounds_like}", colours.cursor)
         state = "; ".join([booth.standing(take), *booth.faults(take)])
         return Row(take, state, colours.ink if take.number in booth.seated.speaker.kept else colours.faint)
 

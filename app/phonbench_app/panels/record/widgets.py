@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
 
 from phonbench_app.views import theme
@@ -39,6 +39,21 @@ class Text(QLabel):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and "_colour" in vars(self):
             self._recolour()
+
+
+class Note(Text):
+    """In a form, where a label that wraps is otherwise not given the height that it needs."""
+
+    def say(self, text: str, *, scale: float | None = None, colour: str | None = None) -> None:
+        super().say(text, scale=scale, colour=colour)
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        lines = self.fontMetrics().boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, self.text())
+        self.setFixedHeight(lines.height())
 
 
 def button(title: str, clicked: Callable[[], object], *, takes_focus: bool = False) -> QPushButton:

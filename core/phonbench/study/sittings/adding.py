@@ -17,6 +17,7 @@ from phonbench.errors import InputError
 from phonbench.formats.files import written
 from phonbench.formats.labels import labels_beside, read_phone_tiers
 from phonbench.formats.phone_tokens import tokens_from_phones
+from phonbench.formats.textgrid import Tier
 from phonbench.records import Token
 from phonbench.study.sittings.log import Take
 from phonbench.study.sittings.prompts import KINDS, NASAL_KINDS, NASALS, Prompt
@@ -36,29 +37,34 @@ def add_recording(speaker: SpeakerFolder, path: Path, said: Prompt | None = None
     digest = sound_digest(path)
     if twin := next((take for take in speaker.kept_takes if take.digest == digest), None):
         raise InputError(f"{path}: already added, as {twin.recording}")
-    labelled = said is None and bool(_labelled_tokens(audio, "", ""))
-    if not labelled and audio.duration_s > LONGEST_SEARCH_S:
+    phones = None if said else _phones_beside(audio)
+    if phones and not _tokens(phones, "", ""):
+        raise InputError(f"{path}: the labels beside it have no nasal next to a vowel")
+    if not phones and audio.duration_s > LONGEST_SEARCH_S:
         raise InputError(
             f"{path}: over {LONGEST_SEARCH_S:.0f} s long, so it needs a TextGrid with its nasals beside it"
         )
-    prompt = Prompt(path.stem) if labelled else replace(said or _named(speaker, audio), text=path.stem, hint="")
+    prompt = Prompt(path.stem) if phones else replace(said or _named(speaker, audio), text=path.stem, hint="")
     origin: dict[str, Any] = {"added_from": path.name, "digest": digest, "channel": audio.channel}
     take = speaker.begin("added", prompt, speaker.turns.answered_by(prompt), suffix=path.suffix, **origin)
     with path.open("rb") as original, written(speaker.path_of(take)) as copy:
         copyfileobj(original, copy)
-    if not labelled:
+    if not phones:
         return speaker.finish(take)[0]
     take = speaker.note(replace(take, faults=()))
-    speaker.keep(take, _labelled_tokens(audio, take.recording, speaker.log.speaker))
+    speaker.keep(take, _tokens(phones, take.recording, speaker.log.speaker))
     return take
 
 
-def _labelled_tokens(audio: FileRecording, recording: str, speaker: str) -> list[Token]:
+def _phones_beside(audio: FileRecording) -> Tier | None:
     tiers = read_phone_tiers(labels, audio.rate_hz) if (labels := labels_beside(audio.path)) else []
     if len(tiers) > 1:
         raise InputError(f"{labels}: it has the phones of several speakers, and a model is for one")
-    found = (token for tier in tiers for token in tokens_from_phones(tier, recording, NASAL_KINDS))
-    return [with_fields(token, speaker=speaker) for token in found]
+    return tiers[0] if tiers else None
+
+
+def _tokens(phones: Tier, recording: str, speaker: str) -> list[Token]:
+    return [with_fields(token, speaker=speaker) for token in tokens_from_phones(phones, recording, NASAL_KINDS)]
 
 
 def _named(speaker: SpeakerFolder, audio: FileRecording) -> Prompt:
