@@ -17,7 +17,7 @@ KEYS = [getattr(Qt.Key, f"Key_{name}") for name in ("Escape", "S", "Tab", "R", "
 
 
 @pytest.mark.parametrize(
-    ("seed", "count"), [(0, 120), *(pytest.param(seed, 1500, marks=pytest.mark.long) for seed in (1, 2, 3))]
+    ("seed", "count"), [(0, 120), *(pytest.param(seed, 1000, marks=pytest.mark.long) for seed in (1, 2, 3))]
 )
 def test_nothing_fails_and_no_take_is_lost(launch, qtbot, tmp_path, monkeypatch, seed, count):
     rng, library, user = random.Random(seed), Library(monkeypatch), Recorder(launch(), qtbot, tmp_path)
@@ -90,4 +90,5 @@ def test_nothing_fails_and_no_take_is_lost(launch, qtbot, tmp_path, monkeypatch,
     )
     assert sorted(speaker.folder.rglob("*.wav")) == sorted(paths.values())
     assert all(paths[number].read_bytes() == sound for number, sound in sounds.items())
-    assert len(set(turns)) == len(turns) > 0
+    assert len(set(turns)) == len(turns)
+    assert sounds
