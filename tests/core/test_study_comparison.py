@@ -253,7 +253,13 @@ def test_recalibrated_bands_are_the_ones_that_the_study_then_exports(tmp_path):
     assert phonbench.formants(tmp_path).collect().equals(original)
 
 
-def test_a_missing_recording_is_named_in_the_headline(tmp_path):
-    marked_study(tmp_path, ("a.wav", "b.wav"))
+def test_a_missing_and_a_replaced_recording_are_named_in_the_headline(tmp_path):
+    study = marked_study(tmp_path, ("a.wav", "b.wav", "c.wav"))
+    study.trust_sound("c.wav", study.open_audio("c.wav"))
+    assert study.autosave.flush()
     (tmp_path / "b.wav").unlink()
-    assert "These recordings are missing or could not be used: b.wav." in headline(comparison(tmp_path).comparison)
+    saved(tmp_path / "c.wav", spoken(phones="sil m aa sil"))
+    with pytest.warns(phonbench.InputWarning, match="not the sound that ann marked"):
+        result = comparison(tmp_path).comparison
+    assert "These recordings are missing or could not be used: b.wav, c.wav." in headline(result)
+    assert result.figures("f1_hz").n == 18
