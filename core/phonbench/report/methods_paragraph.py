@@ -4,7 +4,9 @@ from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.intervals import ENOUGH_SPEAKERS
 from phonbench.evaluate.measures import name_of
 from phonbench.report.wording import NOTHING, counted, filters_of, listed, marks_of
+from phonbench.study.pooling import POOLED
 
+_IN_PROSE = {"automatic": "the automatic methods", POOLED: "the judges' pooled reference"}
 HJ = "Hasegawa-Johnson (1996"
 REFERENCES = (
     "Bland, J. M., and Altman, D. G. (1986). Statistical methods for assessing agreement between two methods of "
@@ -26,8 +28,9 @@ def methods_paragraph(comparison: Comparison) -> str:
     settings, level = comparison.settings, f"{100 * comparison.settings.level:g}%"
     every = [comparison.figures(measure) for measure in comparison.measures()]
     kinds = {marks_of(figures) for figures in every} - {NOTHING}
+    reference, *others = (_IN_PROSE.get(name, name) for name in (comparison.reference, *comparison.others))
     said = [
-        f"Measurements from {listed(list(comparison.others))} were compared with {comparison.reference} in "
+        f"Measurements from {listed(others)} were compared with {reference} in "
         f"{comparison.provenance.get('program', 'Phonbench')}, on {counted(sum(f.n for f in every), 'pair')} of values "
         f"({listed([name_of(figures.measure) for figures in every])}). Error is the measurement minus the reference."
     ]
