@@ -286,6 +286,15 @@ def test_existing_recordings_stand_in_for_takes(seated, tmp_path):
     assert [t.kind for t in Study(study.folder).tokens(labelled.recording)] == ["nasal_closure", "nasal_release"]
 
 
+def test_the_curve_does_not_fall_when_the_second_round_begins(tmp_path):
+    seated = Seated(tmp_path, [prompt for prompt in SYLLABLES if prompt.position == "initial"])
+    for number in range(1, 17):
+        seated.answer()
+        if number >= 12:
+            assert seated.learner.update().curve.points[-1].accuracy > 0.6
+    seated.leave()
+
+
 def test_the_model_grows_with_the_takes_and_doubts_a_misread_one(tmp_path):
     seated = Seated(tmp_path, [prompt for prompt in SYLLABLES if prompt.position == "initial"])
     assert (seated.learner.update().model, seated.learner.progress.chart.layers) == (None, ())

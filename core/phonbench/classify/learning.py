@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from phonbench.classify.examples import Example
-from phonbench.classify.groups import natural_hold_out
+from phonbench.classify.groups import FEWEST_IN_A_CELL, natural_hold_out
 from phonbench.classify.model import UNTAUGHT, Answer
 from phonbench.classify.validation import labelled, splits, tested
 from phonbench.errors import InputError
@@ -14,7 +14,6 @@ from phonbench.errors import InputError
 SHARES = (0.15, 0.3, 0.5, 0.75, 1.0)  # of each fold's training examples
 GOAL, SURE_ABOVE = 0.97, 0.9
 LEVEL_WITHIN, LEVEL_AFTER = 0.01, 150
-FEWEST_IN_A_CELL = 5
 
 
 class Point(NamedTuple):

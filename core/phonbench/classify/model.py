@@ -11,13 +11,12 @@ import numpy as np
 
 from phonbench.classify.cases import HIDDEN, Case
 from phonbench.classify.examples import Example
-from phonbench.classify.groups import groups_of, natural_hold_out
+from phonbench.classify.groups import FEWEST_OF_A_PLACE, groups_of, natural_hold_out
 from phonbench.classify.methods import ALL_KINDS, BUILT_IN, default_for, named
 from phonbench.errors import InputError
 from phonbench.formats.phones import PLACES, Place
 from phonbench.records import Floats, TokenKind
 
-FEWEST_OF_A_PLACE = 3
 ANSWERS: tuple[Place | Literal["unknown"], ...] = (*PLACES, "unknown")
 TIE = 1e-9
 UNTAUGHT = "not trained on this kind"
