@@ -58,6 +58,7 @@ def blind(window, _home):
 
 
 def record(window, home):
+    window.session.set_blind(False)
     speaker = SpeakerFolder(home / "synthetic", "synthetic", read_prompts(BUILT_IN["Syllables"]))
     for seed in range(62):
         speaker.finish(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from phonbench_app.window import Window
 
 MOST_RECENT = 10
+FOR_PLOTS = ("&Edit", "&Token", "&Mark", "&Go", "&View")
 SUBJECTS: tuple[Subject, ...] = ("formants", "pulses", "landmarks")
 
 
@@ -38,7 +39,7 @@ class Menus:
         self._window, session = window, window.session
         self.actions: dict[str, QAction] = {}
         self.on_recording: list[QAction] = []
-        self._entries: list[tuple[Action, QAction]] = []
+        self._entries: list[tuple[Action, QAction, bool]] = []
         menus = {title: self._menu(title, entries) for title, entries in MENUS.items()}
 
         self.recent = QMenu("Open recent", window)
@@ -75,7 +76,7 @@ class Menus:
             self.actions[entry.title] = action = menu.addAction(entry.title)
             action.setShortcuts([QKeySequence(keys) for keys in entry.keys.split()])
             action.triggered.connect(lambda _=False, entry=entry: self._run(entry))
-            self._entries.append((entry, action))
+            self._entries.append((entry, action, title in FOR_PLOTS))
             if entry.needs_recording:
                 self.on_recording.append(action)
         return menu
@@ -121,16 +122,18 @@ class Menus:
 
     def refresh(self) -> None:
         session = self._window.session
-        for entry, action in self._entries:
-            action.setEnabled(
-                (session.editor is not None or not entry.needs_recording) and not (entry.revealing and session.blind)
-            )
+        self.toolbar.setVisible(
+            plots_show := session.editor is not None and self._window.workspace_name == "Transcribe"
+        )
+        for entry, action, for_plots in self._entries:
+            ready = not entry.needs_recording or (plots_show if for_plots else session.editor is not None)
+            action.setEnabled(ready and not (entry.revealing and session.blind))
         for name, action in self.layers.items():
             action.setEnabled(name in session.allowed_layers)
         self.kinds[session.kind].setChecked(True)
         if study := session.study:
             for verb, edits in (("Undo", study.undoable), ("Redo", study.redoable)):
-                self.actions[verb].setEnabled(bool(edits))
+                self.actions[verb].setEnabled(bool(edits) and plots_show)
                 self.actions[verb].setText(f"{verb} {edits[-1][0].title}" if edits else verb)
 
     def list_methods(self, subject: Subject) -> None:

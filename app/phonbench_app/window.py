@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from phonbench.audio import AUDIO_SUFFIXES
 from phonbench.report.colours import THEMES
 from phonbench.study.demo import writable_demo
 from phonbench.study.editor import Editor
@@ -111,6 +110,10 @@ class Window(QMainWindow):
         assert self.session.editor
         return self.session.editor
 
+    @property
+    def workspace_name(self) -> str:
+        return WORKSPACES[self.tabs.currentIndex()]
+
     def workspace(self, name: str) -> QWidget:
         """Made when it is first needed, so that the window is up sooner."""
         if name not in self._workspaces:
@@ -122,14 +125,15 @@ class Window(QMainWindow):
         self.tabs.setCurrentIndex(WORKSPACES.index(name))
 
     def _show_workspace(self) -> None:
-        name = WORKSPACES[self.tabs.currentIndex()]
+        name = self.workspace_name
         self._note_comparing()
         if name == "Record" or self.session.editor:
             self._pages.setCurrentWidget(page := self.workspace(name))
             (self.transcribe.plots if page is self.transcribe else page).setFocus()
         else:
             self._pages.setCurrentIndex(0)
-        self.menus.toolbar.setVisible(self.transcribe.isVisible())
+        self.menus.refresh()
+        self._show_title()
         self._show_hint("")
         self.position.setVisible(self.transcribe.isVisible())
         self.session.redraw()
@@ -137,7 +141,7 @@ class Window(QMainWindow):
     def _note_comparing(self) -> None:
         """Whoever has seen how their marks differ from others can no longer revise them blind."""
         errors_show = self.transcribe.statistics.isVisible() and not self.session.blind
-        if self.session.study and (errors_show or WORKSPACES[self.tabs.currentIndex()] == "Compare"):
+        if self.session.study and (errors_show or self.workspace_name == "Compare"):
             note_compared(self.session.study, self.session.judge)
 
     def _guard_blindness(self) -> None:
@@ -153,12 +157,17 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def _show_recording(self) -> None:
-        audio = self.editor.audio
-        self.setWindowTitle(
-            f"{self.editor.recording} ({audio.duration_s:.1f} s, {audio.rate_hz / 1000:g} kHz) – Phonbench"
-        )
+        self._show_title()
         if not self.transcribe.isVisible():
             self._show_workspace()
+
+    def _show_title(self) -> None:
+        subject = ""
+        if (editor := self.session.editor) and self.workspace_name == "Transcribe":
+            subject = f"{editor.recording} ({editor.audio.duration_s:.1f} s, {editor.audio.rate_hz / 1000:g} kHz) – "
+        elif editor and self.workspace_name == "Compare":
+            subject = f"{editor.study.opened.name} – "
+        self.setWindowTitle(f"{subject}Phonbench")
 
     def _show_hint(self, text: str) -> None:
         """What can be done where the pointer is, or else in general."""
@@ -198,10 +207,7 @@ class Window(QMainWindow):
         if folder:
             chosen = QFileDialog.getExistingDirectory(self, "Open a folder of recordings", start)
         else:
-            patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(AUDIO_SUFFIXES))
-            chosen = QFileDialog.getOpenFileName(
-                self, "Open a recording", start, f"Recordings ({patterns});;All files (*)"
-            )[0]
+            chosen = QFileDialog.getOpenFileName(self, "Open a recording", start, dialogs.RECORDINGS)[0]
         if chosen:
             self.session.open(Path(chosen))
 

@@ -162,7 +162,8 @@ def test_one_key_for_a_right_token_and_one_drag_more_for_a_wrong_track(open_as, 
         rows = list(csv.DictReader(file))
     assert [row["f2_45ms_hz_source"] for row in rows] == ["manual"] + ["accepted"] * 6 + ["automatic"] * 5
     assert float(rows[0]["f2_45ms_hz"]) == pytest.approx(f3_hz, abs=150)
-    user.keys("Ctrl+Shift+B")
+    user.page.token_list.blind.click()
+    user.settle()
     assert "not blind" in user.page.prompt.remark.text()
 
 

@@ -9,7 +9,7 @@ import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from phonbench.records import Span
 from phonbench.study.demo import writable_demo
@@ -18,6 +18,7 @@ from phonbench_app.actions import MENUS
 from phonbench_app.bridge.state import LAYERS
 from phonbench_app.errands import batches
 from phonbench_app.panels import dialogs
+from phonbench_app.panels.forms import Form
 from support import saved, spoken, times_of, vowel_times_s
 
 SPEECH = spoken()
@@ -267,30 +268,47 @@ def test_a_tiny_or_silent_recording_is_drawn(launch, tmp_path, samples, caplog):
     assert (len(user.cells(user.page.marks)), caplog.records) == (3, [])
 
 
-@pytest.mark.parametrize("steps", [150, pytest.param(4000, marks=pytest.mark.long)])
-def test_random_clicks_and_keys_raise_nothing_and_lose_nothing(launch, steps, caplog):
-    user, rng = launch(writable_demo()), random.Random(0)
-    entries = [entry for menu in MENUS.values() for entry in menu if entry and entry.keys]
-    keys = [
-        e.keys.split()[0]
-        for e in entries
-        if not e.title.endswith("…") and not e.title.startswith(("Quit", "Keys", "Play"))
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(0, 150), *(pytest.param(n, 1500, marks=pytest.mark.long) for n in (1, 2, 3))]
+)
+def test_random_clicks_and_keys_raise_nothing_and_lose_nothing(launch, seed, steps, caplog, monkeypatch):
+    def fill_in(form):
+        for box in form.findChildren(QLineEdit):
+            box.setText(rng.choice(["", "b", "<b>ɑ̃", "=1+1", "12"]))
+        return rng.random() < 0.8
+
+    user, rng = launch(writable_demo()), random.Random(seed)
+    page, menus = user.page, user.window.menus
+    monkeypatch.setattr(Form, "exec", fill_in)
+    monkeypatch.setattr(dialogs, "warn", lambda *_: None)
+    entries = [
+        entry for title, menu in MENUS.items() if title not in ("&File", "&Analyse", "&Help") for entry in menu if entry
     ]
+    entries = [entry for entry in entries if not entry.title.startswith(("Play", "Merge", "Choose"))]
+    keys = [entry.keys.split()[0] for entry in entries if entry.keys] + ["Space", ".", "Return", "P", "4", "7"] * 3
+    plots = [page.waveform, page.spectrogram, page.spectrogram, page.tier, page.overview, page.spectra.cursor_spectrum]
+    widgets = [*plots, page.spectra.burst, page.values, page.marks, page.token_list.tokens, page.token_list.recordings]
     for _ in range(steps):
-        plot = rng.choice(
-            [user.page.waveform, user.page.spectrogram, user.page.spectrogram, user.page.tier, user.page.overview]
-        )
-        start, end = (QPoint(rng.randrange(-20, plot.width() + 20), rng.randrange(plot.height())) for _ in range(2))
-        if (roll := rng.random()) < 0.55:
+        if (roll := rng.random()) < 0.5:
             user.keys(rng.choice(keys))
-        elif roll < 0.6:
-            menus = user.window.menus
+        elif roll < 0.54:
+            menus.actions[rng.choice([entry.title for entry in entries if not entry.keys])].trigger()
+        elif roll < 0.57:
             menus.list_methods(subject := rng.choice(list(menus.methods)))
-            rng.choice([*menus.layers.values(), *menus.methods[subject].actions()[:4]]).trigger()
+            rng.choice([*menus.layers.values(), *menus.methods[subject].actions()]).trigger()
+        elif roll < 0.59:
+            user.session.set_judge(rng.choice(["ann", "bo"]))
+        elif roll < 0.62:
+            rng.choice([page.tables, page.spectra]).setCurrentIndex(rng.randrange(3))
+            page.token_list.status.activated.emit(rng.choice([0, 0, 0, 1, 2, 3]))
         else:
-            QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
-            QTest.mouseMove(plot.viewport(), end := rng.choice([start, end]))
-            QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=end)
+            view = rng.choice(widgets).viewport()
+            start, end = (QPoint(rng.randrange(-20, view.width() + 20), rng.randrange(view.height())) for _ in range(2))
+            QTest.mousePress(
+                view, button := rng.choice([Qt.MouseButton.LeftButton] * 5 + [Qt.MouseButton.RightButton]), pos=start
+            )
+            QTest.mouseMove(view, end := rng.choice([start, end]))
+            QTest.mouseRelease(view, button, pos=end)
         QApplication.processEvents()
     user.settle()
     study = user.editor.study

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QVBoxLayout
 from phonbench.analysis.takes.inputs import Verdict
 from phonbench.api.batch import Monitor
 from phonbench.api.classifying import validate
-from phonbench.audio import AUDIO_SUFFIXES
 from phonbench.classify.validation import MethodRow
 from phonbench.errors import InputError
 from phonbench.records import Span
@@ -21,7 +20,7 @@ from phonbench.study.sittings.prompts import KINDS, NASALS, Prompt
 from phonbench.study.sittings.speaker import SpeakerFolder
 from phonbench_app.bridge.booth import Booth
 from phonbench_app.bridge.session import Session
-from phonbench_app.panels.dialogs import MOST_NOTICES
+from phonbench_app.panels.dialogs import MOST_NOTICES, RECORDINGS
 from phonbench_app.panels.forms import Form
 from phonbench_app.panels.method_table import MethodTable
 
@@ -36,8 +35,7 @@ CHANNELS = ("No channel chosen", "Channel 1 (left)", "Channel 2 (right)", *(f"Ch
 
 def add_recordings(window: "Window", conductor: Conductor) -> None:
     conductor.stop()
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(AUDIO_SUFFIXES))
-    if chosen := QFileDialog.getOpenFileNames(window, "Add recordings as takes", "", f"Recordings ({patterns})")[0]:
+    if chosen := QFileDialog.getOpenFileNames(window, "Add recordings as takes", "", RECORDINGS)[0]:
         said, channel = QComboBox(), QComboBox()
         said.addItems(list(SAID))
         channel.addItems(CHANNELS)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QProgressDialog, QWidget
 
+from phonbench.audio import AUDIO_SUFFIXES
 from phonbench.errors import Cancelled, InputError
 
 if TYPE_CHECKING:
     from phonbench.api.batch import Monitor
 
 MOST_NOTICES = 8
+RECORDINGS = f"Recordings ({' '.join(f'*{s} *{s.upper()}' for s in sorted(AUDIO_SUFFIXES))});;All files (*)"
 
 
 def message_box(
