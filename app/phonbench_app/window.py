@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QMainWindow,
     QMessageBox,
-    QSizePolicy,
     QStackedWidget,
     QTabBar,
     QVBoxLayout,
@@ -34,6 +33,7 @@ from phonbench_app.bridge.token_queue import TokenQueue
 from phonbench_app.errands import labelling, studies
 from phonbench_app.menus import Menus, keys_as_html
 from phonbench_app.panels import dialogs
+from phonbench_app.panels.status import StatusBar
 from phonbench_app.panels.welcome import Welcome
 from phonbench_app.views import theme
 from phonbench_app.workspaces.transcribe import Transcribe
@@ -41,9 +41,6 @@ from phonbench_app.workspaces.transcribe import Transcribe
 if TYPE_CHECKING:
     from phonbench.api.batch import Monitor
 
-IDLE_HINT = "Click or drag to select  ·  Enter or double-click adds a mark  ·  Tab plays  ·  F1 lists the keys"
-LEADING_HINT = "P snaps to a peak  ·  X cannot be measured  ·  , and . step through the values  ·  Esc frees the mouse"
-MESSAGE_MS = 8000
 WORKSPACES = ("Transcribe", "Record", "Compare")
 
 
@@ -77,25 +74,13 @@ class Window(QMainWindow):
         self.tabs.currentChanged.connect(self._show_workspace)
         session.workspace_wanted.connect(self.switch_to)
 
-        self.hint, self.position, self.saving = (QLabel(textFormat=Qt.TextFormat.PlainText) for _ in range(3))
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("0000.000 – 0000.000 s (00000.0 ms)"))
-        self.statusBar().addWidget(self.hint, 1)
-        self.statusBar().addPermanentWidget(self.position)
-        self.statusBar().addPermanentWidget(self.saving)
-        self._warned_of: str | None = None
-        watch = QTimer(self, interval=200)
-        watch.timeout.connect(self._show_saving)
-        watch.start()
+        self.status = StatusBar(session)
+        self.setStatusBar(self.status)
 
         session.ask_where_to_save = partial(dialogs.ask_where_to_save, self)
-        session.message.connect(lambda text: self.statusBar().showMessage(text, MESSAGE_MS))
-        session.hint.connect(self._show_hint)
         session.problem.connect(partial(dialogs.warn, self))
         session.study_opened.connect(lambda: self.menus.remember(self.editor.study.opened))
         session.recording_opened.connect(self._show_recording)
-        session.changed.connect(self._show_position)
         session.edited.connect(self._guard_blindness)
         session.edited.connect(self._note_comparing)
         self.transcribe.tables.currentChanged.connect(self._note_comparing)
@@ -134,8 +119,7 @@ class Window(QMainWindow):
             self._pages.setCurrentIndex(0)
         self.menus.refresh()
         self._show_title()
-        self._show_hint("")
-        self.position.setVisible(self.transcribe.isVisible())
+        self.status.show_hint("")
         self.session.redraw()
 
     def _note_comparing(self) -> None:
@@ -168,32 +152,6 @@ class Window(QMainWindow):
         elif editor and self.workspace_name == "Compare":
             subject = f"{editor.study.opened.name} – "
         self.setWindowTitle(f"{subject}Phonbench")
-
-    def _show_hint(self, text: str) -> None:
-        """What can be done where the pointer is, or else in general."""
-        usual = "" if not self.transcribe.isVisible() else LEADING_HINT if self.session.work.slot else IDLE_HINT
-        self.hint.setText(text or usual)
-
-    def _show_position(self) -> None:
-        if self.hint.text() in (IDLE_HINT, LEADING_HINT):
-            self._show_hint("")
-        timeline = self.editor.timeline
-        if span := timeline.selection:
-            self.position.setText(f"{span.start_s:.3f} – {span.end_s:.3f} s ({1000 * span.duration_s:.1f} ms)")
-        else:
-            self.position.setText(f"{timeline.cursor_s:.4f} s")
-
-    def _show_saving(self) -> None:
-        if study := self.session.study:
-            problem, edited = study.autosave.problem, study.undoable or study.redoable
-            self.saving.setText(
-                " NOT SAVED " if problem else "" if not edited else " Saved " if study.autosave.saved else " Saving… "
-            )
-            if problem and not self._warned_of:
-                dialogs.warn(
-                    self, f"Your latest marks are not saved.\n\n{problem}\n\nPhonbench holds them and keeps trying."
-                )
-            self._warned_of = problem
 
     def choose_kind(self, kind: MarkKind) -> None:
         self.session.kind = kind

@@ -12,7 +12,7 @@ Value = TypeVar("Value")
 
 
 class Answers:
-    """For one recording. `arrived` is called whenever there is something new to draw."""
+    """For one recording. `arrived` is called with each answer."""
 
     def __init__(self, results: Results, workers: Workers, arrived: Callable[[], None]) -> None:
         self._results, self._workers, self._arrived = results, workers, arrived
@@ -44,7 +44,7 @@ class Answers:
             if answer is not None and slot in requests:
                 answers[slot] = answer
         self._latest[owner] = dict(answers)
-        waits = any(job.urgency == urgency for job in jobs)
+        waits = any(job.key in requests.values() for job in jobs)
         self._waiting = self._waiting | {owner} if waits else self._waiting - {owner}
         self._workers.want(owner, jobs)
         return answers

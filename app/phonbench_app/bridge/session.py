@@ -181,7 +181,7 @@ class Session(State):
         self._asked_for, self._mismatch = entry.recording, entry.mismatch or ""
         self.editor = editor = self.editor_for(entry, self.redraw)
         self.work, self.labels = TokenWork(editor), LabelWork(editor)
-        self.labels.beside, self.answers = entry.tiers, Answers(self._results, self.workers, self.redraw)
+        self.labels.beside, self.answers = entry.tiers, Answers(self._results, self.workers, self.take_answer)
         if time_s is None and token_id not in editor.sheet.by_id and (opening or self.blind):
             token_id = next(iter(editor.sheet.by_id), None)
         self._go_to(time_s, token_id)
@@ -268,7 +268,7 @@ class Session(State):
             order = "shuffled" if blind and desk.order in REVEALING_ORDERS else desk.order
             status = "all" if blind and desk.status in REVEALING_STATUSES and not self.adjudicating else desk.status
             self.editor.study.set_desk(self.judge, blind=blind, order=order, status=status)
-            self.answers = Answers(self._results, self.workers, self.redraw)
+            self.answers = Answers(self._results, self.workers, self.take_answer)
             self._set_up(self.editor)
             self._go_to(None, self.work.token_id)
         self.refresh()

@@ -184,7 +184,7 @@ class TokenQueue(QObject):
                     work.go_to(fresh)
                     requests = (request for request in self.needs(work) if editor.results.ready(request) is None)
                     jobs += [
-                        Job(request, partial(editor.results.get, request), partial(self._readied, row), Urgency.SOON)
+                        Job(request, partial(editor.results.get, request), session.take_answer, Urgency.SOON)
                         for request in requests
                     ]
             else:
@@ -197,10 +197,6 @@ class TokenQueue(QObject):
                     )
                 )
         session.workers.want((self, "ahead"), jobs)
-
-    def _readied(self, asked_at: int, _answer: object) -> None:
-        if asked_at != self.row:  # the judge was quicker, and is waiting for it
-            self._session.redraw()
 
     def _shelve(self, study: object, entry: Opened) -> None:
         if study is self._session.study:

@@ -79,6 +79,7 @@ class Table(QTableView, Generic[Row]):
         self._fit_columns()
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setShowGrid(False)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setWordWrap(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -97,13 +98,15 @@ class Table(QTableView, Generic[Row]):
             self.content.rows, self.content.headers, self._highlighted = rows, headers or self.content.headers, None
             self.content.endResetModel()
             self._fit_columns()
+            self.updateGeometries()
             self.verticalScrollBar().setValue(scrolled)
 
     def highlight(self, row: int | None) -> None:
         if row != self._highlighted:
             self._highlighted = row
-            for near in () if row is None else (min(row + 2, len(self.content.rows) - 1), row):
-                self.scrollTo(self.content.index(near, 0))
+            if row is not None:  # with the next two in view as well
+                bar = self.verticalScrollBar()
+                bar.setValue(min(max(bar.value(), row + 3 - bar.pageStep()), row))
             self.viewport().update()
 
     def show_groups(self, groups: dict[str, list[Row]]) -> None:
