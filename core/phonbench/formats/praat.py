@@ -3,7 +3,8 @@
 import math
 import re
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,8 +13,10 @@ from phonbench.formats.files import decoded, read_bytes, written
 
 UNDEFINED = "--undefined--"
 CHRONOLOGICAL = "Praat chronological TextGrid text file"
-# Texts and free-standing numbers count. Comments and all other words are passed over.
-_TOKEN = re.compile(rf'"((?:[^"]|"")*+)"|![^\n]*|(?<![^\s="])([-+]?[\d.][^\s"]*|{UNDEFINED})')
+# Texts and free-standing numbers count. Comments and all other words are passed over. Passing over them within a match
+# is four times as quick as searching, and since a match cannot fail, nothing is passed over twice.
+_PASSED_OVER = r'(?:[^-+0-9."!]++|(?<=[^\s="])[-+0-9.]|![^\n]*)*+'
+_TOKEN = re.compile(rf'{_PASSED_OVER}(?:("(?:[^"]|"")*+"|[-+]?[0-9.][^\s"]*|{UNDEFINED})|.|$)')
 _BINARY_MAGIC = b"ooBinaryFile"
 Content = TypeVar("Content")
 
@@ -21,33 +24,45 @@ Content = TypeVar("Content")
 class _Text:
     def __init__(self, text: str) -> None:
         self._text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._tokens: Iterator[re.Match[str]] = (match for match in _TOKEN.finditer(self._text) if match.lastindex)
-        self._upcoming = next(self._tokens, None)
+        self._words: list[str] = list(filter(None, _TOKEN.findall(self._text)))
+        self._taken = 0
         self.kind = CHRONOLOGICAL if self.string() == CHRONOLOGICAL else self.string()
 
-    def _take(self, group: int, expected: str) -> str:
-        match, self._upcoming = self._upcoming, next(self._tokens, None)
-        if match is None:
+    def _take(self, expected: str) -> str:
+        if self._taken == len(self._words):
             raise ValueError("it ends too early")
-        if match[group] is None:
-            line = self._text.count("\n", 0, match.start()) + 1
-            raise ValueError(f"line {line} has {match[0][:30]} where {expected} belongs")
-        return match[group]
+        word = self._words[self._taken]
+        if (word[0] == '"') != (expected == "a text"):
+            starts = (match.start(1) for match in _TOKEN.finditer(self._text) if match[1])
+            line = self._text.count("\n", 0, next(islice(starts, self._taken, None))) + 1
+            raise ValueError(f"line {line} has {word[:30]} where {expected} belongs")
+        self._taken += 1
+        return word
 
     def string(self) -> str:
-        return self._take(1, "a text").replace('""', '"')
+        return self._take("a text")[1:-1].replace('""', '"')
 
     def number(self) -> float:
-        word = self._take(2, "a number")
+        word = self._take("a number")
         return math.nan if word == UNDEFINED else float(word)
 
+    def numbers(self, count: int) -> Sequence[float]:
+        try:
+            numbers = list(map(float, self._words[self._taken : self._taken + count]))
+        except ValueError:
+            numbers = []
+        if len(numbers) < count:  # some are undefined, damaged or missing
+            return [self.number() for _ in range(count)]
+        self._taken += count
+        return numbers
+
     def count(self, size: int = 4) -> int:
-        if (count := int(self._take(2, "a count"))) < 0:
+        if (count := int(self._take("a count"))) < 0:
             raise ValueError(f"it counts {count} of something")
         return count
 
     def has_more(self) -> bool:
-        return self._upcoming is not None
+        return self._taken < len(self._words)
 
     class_name, exists = string, has_more
 
@@ -75,7 +90,10 @@ class _Binary:
         return units.decode("utf-16-be")
 
     def number(self) -> float:
-        return float(struct.unpack(">d", self._take(8))[0])
+        return self.numbers(1)[0]
+
+    def numbers(self, count: int) -> Sequence[float]:
+        return struct.unpack(f">{count}d", self._take(8 * count))
 
     def count(self, size: int = 4) -> int:
         return int.from_bytes(self._take(size))

@@ -58,7 +58,7 @@ def _frames(source: Source) -> tuple[pl.DataFrame, Span]:
         if (formants := source.count(2)) > MOST_FORMANTS:
             raise ValueError(f"a frame has more than {MOST_FORMANTS} formants")
         counts.append(formants)
-        numbers.extend([source.number() for _ in range(2 * formants)])
+        numbers.extend(source.numbers(2 * formants))
     present = np.arange(max(max(counts, default=0), 3)) < np.array(counts)[:, None]
     values_hz = np.full((*present.shape, 2), np.nan)
     values_hz[present] = np.reshape(numbers, (-1, 2))
