@@ -1,6 +1,5 @@
 """The classifiers of Hasegawa-Johnson 1996, chapter 5, and the built-in one, on a study's labelled tokens."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +9,8 @@ from phonbench.api.examples import Listed, MarksFrom, described, find_sources
 from phonbench.api.place import error_experiment
 from phonbench.api.place_question import PlaceQuestion
 from phonbench.classify.examples import Example
-from phonbench.classify.groups import natural_hold_out
 from phonbench.classify.methods import ALL_KINDS, BUILT_IN
-from phonbench.classify.model import answers, train_model
-from phonbench.classify.validation import method_table, splits
+from phonbench.classify.validation import Validation, method_table
 from phonbench.errors import Cancelled, InputError
 from phonbench.formats.phones import place_of
 from phonbench.records import TokenKind
@@ -28,15 +25,14 @@ COMPARED = ("round-robin", "context-lda", STOCHASTIC, BUILT_IN)
 MOST_TOKENS = 1000
 
 
-def _heard(study: Study, examples: list[Example]) -> list[Heard]:
+def _heard(study: Study, tested: Validation) -> list[Heard]:
     """Each token with the stochastic model of the other folds; those that it thinks least like their label first."""
-    heard, names = [], {str(study.path_of(recording)): recording for recording in study.recordings}
-    for training, held in splits(examples, natural_hold_out(examples)):
-        with suppress(InputError):  # the table says that a fold had too little
-            model = train_model(training, STOCHASTIC, held)
-            for one, answer in zip(held, answers(model, held), strict=True):
-                if not answer.missing:
-                    heard.append(Heard(replace(one, recording=names[one.recording]), answer, model.parts[0].parameters))
+    names = {str(study.path_of(recording)): recording for recording in study.recordings}
+    heard = [
+        Heard(replace(one, recording=names[one.recording]), answer, model.parts[0].parameters)
+        for one, answer, model in zip(tested.examples, tested.answers, tested.models, strict=True)
+        if model and not answer.missing
+    ]
     return sorted(heard, key=lambda one: one.answer.probabilities[one.example.place])
 
 
@@ -71,7 +67,8 @@ def classifier_ranking(question: PlaceQuestion, kind: TokenKind, monitor: Monito
 
     automatic, manual = examples("automatic", stage(0, 0.3)), examples("manual", stage(0.3, 0.5))
     rows = method_table(automatic, manual, COMPARED, step=stage(0.5, 0.95).progress)
-    return Ranking(rows, _heard(study, automatic) if len(automatic) > 1 else [], len(numbers) - len(chosen))
+    tested = next(row.automatic for row in rows if row.method == STOCHASTIC)
+    return Ranking(rows, _heard(study, tested) if tested else [], len(numbers) - len(chosen))
 
 
 def place_section(question: PlaceQuestion, monitor: Monitor) -> Section | None:

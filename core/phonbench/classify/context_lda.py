@@ -69,27 +69,33 @@ def expected_errors(candidates: Floats, places: Integers) -> Floats:
     """Of the discriminant on each candidate set of measures, with the places weighted equally.
 
     A token counts by the probability given to wrong places. A plain count would be flat over most single steps.
+    The shape is (candidates, measures, tokens), with no gaps: sums are much the quickest along the last axis.
     """
-    candidates = filled(candidates, known_means(candidates))
-    weights, offsets = discriminant(candidates, places)
-    scores = weights.mT @ candidates.mT + offsets[..., None]
+    weights, offsets = discriminant(candidates.mT, places)
+    scores = weights.mT @ candidates + offsets[..., None]
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    _, own, counts = np.unique(places, return_inverse=True, return_counts=True)
-    return np.asarray(1 - (odds[:, own, range(len(own))] / odds.sum(axis=1)) @ (1 / counts[own]) / len(counts))
+    members = places == np.flatnonzero(np.bincount(places))[:, None]
+    shares = members / members.sum(axis=1, keepdims=True) / len(members)
+    return np.asarray(1 - ((odds * shares).sum(axis=1) / odds.sum(axis=1)).sum(axis=1))
+
+
+def _rows(values: Floats) -> Floats:
+    """A row for each measure, with its mean in the gaps."""
+    return np.ascontiguousarray(filled(values, known_means(values)).T)
 
 
 def searched_edges_hz(tokens: Measurable, places: Integers) -> Floats:
     """Move whichever edge helps most by one DFT bin, until none helps."""
     band, edges_hz, steps_hz = (
-        cache(tokens.band),
+        cache(lambda *edges: _rows(tokens.band(*edges))),
         FIRST_EDGES_HZ,
         BIN_HZ * np.vstack([np.zeros(6), np.eye(6), -np.eye(6)]),
     )
     while True:
         tried_hz = edges_hz + steps_hz
         tried_hz = tried_hz[((EDGE_RANGES_HZ[:, 0] <= tried_hz) & (tried_hz <= EDGE_RANGES_HZ[:, 1])).all(axis=1)]
-        values = [np.hstack([band(n, *pair) for n, pair in enumerate(edges.reshape(3, 2))]) for edges in tried_hz]
-        errors = expected_errors(np.array(values), places)
+        rows = [band(n, *pair) for pairs in tried_hz.reshape(-1, 3, 2).tolist() for n, pair in enumerate(pairs)]
+        errors = expected_errors(np.concatenate(rows).reshape(len(tried_hz), BURST_MEASURES, -1), places)
         if not errors.min() < errors[0] - 1e-9:
             return edges_hz
         edges_hz = tried_hz[errors.argmin()]
@@ -97,12 +103,12 @@ def searched_edges_hz(tokens: Measurable, places: Integers) -> Floats:
 
 def searched_samples(tokens: Measurable, places: Integers, edges_hz: Floats) -> list[int]:
     """Add whichever formant sample helps most, keeping room for at least one of each formant."""
-    chosen, values = list[int](), tokens.values(edges_hz, [])
+    chosen, values, samples_hz = list[int](), _rows(tokens.values(edges_hz, [])), _rows(tokens.formants_hz)
     while len(chosen) < SAMPLES:
         lacking = {0, 1, 2} - {sample % 3 for sample in chosen}
         free = len(chosen) + len(lacking) < SAMPLES
-        tried = [s for s in range(tokens.formants_hz.shape[1]) if s not in chosen and (free or s % 3 in lacking)]
-        candidates = np.dstack([np.broadcast_to(values, (len(tried), *values.shape)), tokens.formants_hz.T[tried]])
+        tried = [s for s in range(len(samples_hz)) if s not in chosen and (free or s % 3 in lacking)]
+        candidates = np.hstack([np.tile(values, (len(tried), 1, 1)), samples_hz[tried, None]])
         best = int(expected_errors(candidates, places).argmin())
         chosen, values = [*chosen, tried[best]], candidates[best]
     return chosen

@@ -5,7 +5,8 @@ import numpy as np
 
 from phonbench.classify.cases import Array
 from phonbench.classify.linear import filled, known_means
-from phonbench.records import Floats
+from phonbench.dsp.compiled import compiled
+from phonbench.records import Flags, Floats
 
 PRIOR_TOKENS = 1.0  # the covariance starts from this many tokens of a typical, uncorrelated spread
 MOST_ROUNDS, SETTLED_SDS = 50, 0.003
@@ -15,28 +16,54 @@ def gaussian_log_density(values: Floats, mean: Floats | float, sd: Floats | floa
     return np.asarray(-0.5 * ((values - mean) / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi)))
 
 
+@compiled
+def _predict_gaps(whole: Floats, gaps: Flags, mean: Floats, precision: Floats) -> Floats:
+    """Fills the gaps of `whole` with their expected values, and sums the covariances of those over the tokens."""
+    quantities, tokens, frames = whole.shape
+    uncertainty, swept = np.zeros_like(precision), np.empty((frames, frames))
+    for q in range(quantities):
+        for token in range(tokens):
+            lost, track = gaps[q, token], whole[q, token]
+            for i, j in np.ndindex(frames, frames):
+                swept[i, j] = precision[q, i, j]
+            # Gauss-Jordan on the gaps leaves, in their rows, their covariance and minus their regression on the rest.
+            for gap in range(frames):
+                if lost[gap]:
+                    pivot, swept[gap, gap] = swept[gap, gap], 1
+                    for j in range(frames):
+                        swept[gap, j] /= pivot
+                    for i in range(frames):
+                        if lost[i] and i != gap:
+                            share, swept[i, gap] = swept[i, gap], 0
+                            for j in range(frames):
+                                swept[i, j] -= share * swept[gap, j]
+            for gap in range(frames):
+                if lost[gap]:
+                    track[gap] = mean[q, gap]
+                    for j in range(frames):
+                        if lost[j]:
+                            uncertainty[q, gap, j] += swept[gap, j]
+                        else:
+                            track[gap] -= swept[gap, j] * (track[j] - mean[q, j])
+    return uncertainty
+
+
 def moments_by_em(tracks: Floats) -> tuple[Floats, Floats]:
     """The mean and covariance of tracks of shape (quantities, tokens, frames), in which NaN is a gap.
 
     Each round predicts the gaps from the rest of their tracks, and adds the uncertainty of that prediction.
     """
     tokens, identity = tracks.shape[1], np.eye(tracks.shape[2])
-    gaps, mean = np.isnan(tracks), known_means(tracks)
-    whole, (quantities, rows) = filled(tracks, mean), np.nonzero(gaps.any(axis=2))
-    lost = gaps[quantities, rows]
+    gaps, mean = np.isnan(tracks, order="C"), np.ascontiguousarray(known_means(tracks))
+    whole = np.ascontiguousarray(filled(tracks, mean))
     prior = PRIOR_TOKENS * identity * np.maximum(whole.var(axis=1).mean(axis=1), 1)[:, None, None]
     uncertainty = np.zeros_like(prior)
     for _ in range(MOST_ROUNDS):
         apart = whole - mean[:, None]
         covariance = (apart.mT @ apart + uncertainty + prior) / (tokens + PRIOR_TOKENS)
-        precision, both_lost = np.linalg.inv(covariance)[quantities], lost[:, :, None] & lost[:, None, :]
-        spread = np.linalg.inv(np.where(both_lost, precision, identity)) * both_lost
-        seen = np.where(lost, 0, apart[quantities, rows])
-        whole[quantities, rows] = mean[quantities] + seen - (spread @ (precision @ seen[..., None]))[..., 0]
-        uncertainty[:] = 0
-        np.add.at(uncertainty, quantities, spread)
-        moved, mean = whole.mean(axis=1) - mean, whole.mean(axis=1)
-        if (moved**2 < SETTLED_SDS**2 * covariance.diagonal(axis1=1, axis2=2)).all():
+        uncertainty = _predict_gaps(whole, gaps, mean, np.linalg.inv(covariance))
+        before, mean = mean, np.ones(tokens) @ whole / tokens
+        if ((mean - before) ** 2 < SETTLED_SDS**2 * covariance.diagonal(axis1=1, axis2=2)).all():
             break
     return mean, covariance
 

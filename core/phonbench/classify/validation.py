@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from phonbench.classify.cases import HIDDEN, folds_of
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut, groups_of, natural_hold_out
 from phonbench.classify.methods import METHODS, methods_for, named
-from phonbench.classify.model import ANSWERS, UNTAUGHT, Answer, answers, train_model, unanswered
+from phonbench.classify.model import ANSWERS, UNTAUGHT, Answer, Model, answers, train_model, unanswered
 from phonbench.errors import InputError
 from phonbench.formats.phones import PLACES
 from phonbench.records import Integers, TokenKind
@@ -38,6 +38,7 @@ class Validation:
     examples: list[Example]
     answers: list[Answer]
     hold_out: HoldOut
+    models: list[Model | None] = field(default_factory=list, compare=False, repr=False)  # that gave each answer
 
     @property
     def count(self) -> int:
@@ -102,17 +103,19 @@ def splits(examples: Sequence[Example], hold_out: HoldOut) -> Iterator[Split]:
 
 
 def tested(folds: Sequence[Split], method: str | None, hold_out: HoldOut) -> Validation:
-    examples, found, failures = [], [], []
+    examples, found, models, failures = [], [], list[Model | None](), []
     for training, held in folds:
         examples += held
         try:
-            found += answers(train_model(training, method, held), held)
+            found += answers(model := train_model(training, method, held), held)
+            models += [model] * len(held)
         except InputError as error:
             failures.append(error)
             found += [unanswered(example, UNTAUGHT) for example in held]
+            models += [None] * len(held)
     if len(failures) == len(folds):
         raise InputError(f"with a {hold_out} held out, {failures[0]}")
-    return Validation(examples, found, hold_out)
+    return Validation(examples, found, hold_out, models)
 
 
 def labelled(examples: Sequence[Example], method: str | None = None) -> list[Example]:
