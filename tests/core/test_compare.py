@@ -72,11 +72,17 @@ def test_landmarks_match_within_their_kind(tmp_path):
     result = compare(
         tmp_path, reference, "file,time_s,kind x.wav,1.002,stop_release x.wav,2,voice_onset z.wav,2,stop_release"
     )
-    assert [(name, row["n"], row["unpaired"]) for name, row in result.items()] == [
-        ("stop_release_s", 1, 1),
-        ("voice_onset_s", 0, 1),
-    ]
+    assert [(name, row["n"], row["unpaired"]) for name, row in result.items()] == [("stop_release_s", 1, 1)]
     assert result["stop_release_s"]["mean"] == pytest.approx(0.002)
+
+
+def test_only_a_kind_that_the_reference_has_somewhere_makes_false_alarms(tmp_path):
+    reference = "file,time_s,kind x.wav,1,stop_release y.wav,1,voice_onset"
+    other = f"{reference} x.wav,2,voice_onset x.wav,3,nasal_release"
+    assert compare(tmp_path, reference, other, ("events_false_alarms",)) == {
+        "stop_release_s": {"events_false_alarms": 0},
+        "voice_onset_s": {"events_false_alarms": 1},
+    }
 
 
 def test_events_are_hits_misses_or_false_alarms(tmp_path):

@@ -155,6 +155,8 @@ def _track_pairs(reference: Side, other: Side, measures: list[str], keys: list[s
 
 def _event_pairs(reference: Side, other: Side, keys: list[str], tolerance_s: float | None) -> pl.DataFrame:
     ours, theirs = _in_time_order(reference, other, keys)
+    if "kind" in keys:  # a kind that the reference never names was not looked for, so it makes no false alarms
+        theirs = theirs.filter(pl.col("kind").is_in(ours["kind"].unique().implode()))
     reference_s, other_s, partners = ours["time_s"].to_numpy(), theirs["time_s"].to_numpy(), np.full(len(ours), np.nan)
     for key, rows, found in _groups(ours, theirs, keys):
         within_s = tolerance_s or tolerance_of(str(key[-1]) if "kind" in keys else "pulse")
