@@ -5,6 +5,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+import soundfile
 from click.testing import CliRunner
 
 import phonbench
@@ -230,3 +231,13 @@ def test_an_export_writes_nothing_if_another_tools_file_is_in_the_way(folder):
     assert [tier.name for tier in read_textgrid(folder / "b.TextGrid")] == ["theirs"]
     names = [tier.name for tier in read_textgrid(folder / "a.TextGrid")]
     assert names == ["phones", "stop_release", "pulses", "F1", "F2", "low_amplitude"]
+
+
+def test_a_recording_that_is_replaced_after_an_import_is_noticed(folder):
+    write_point_process(np.array([0.2, 0.21]), source := folder.parent / "a.PointProcess", Span(0, 1))
+    import_results(source, folder, judge="praat")
+    Study(folder).open_audio("a.wav")
+    samples, rate_hz = soundfile.read(folder / "a.wav")
+    soundfile.write(folder / "a.wav", samples[80:], rate_hz)
+    with pytest.raises(InputError, match="not the sound that praat marked"):
+        Study(folder).open_audio("a.wav")

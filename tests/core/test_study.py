@@ -47,7 +47,9 @@ def test_nothing_is_written_before_the_first_edit_and_the_recording_never(tmp_pa
     study.autosave.flush()
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
     add_pulse(study, "p")
-    assert json.loads((tmp_path / "phonbench/judges/ann/a.wav.json").read_text()) == {
+    stored = json.loads((tmp_path / "phonbench/judges/ann/a.wav.json").read_text())
+    assert stored.pop("sound")["duration_s"] == soundfile.info(tmp_path / "a.wav").duration
+    assert stored == {
         "format": 1,
         "recording": "a.wav",
         "judge": "ann",
@@ -302,6 +304,33 @@ def test_a_replaced_recording_is_noticed_but_one_saved_again_is_not(tmp_path):
     study.trust_sound("a.wav", open_recording(path))
     study.autosave.flush()
     assert (Study(tmp_path).open_audio("a.wav").length, ids(tmp_path)) == (len(samples), ["1"])
+
+
+@pytest.mark.parametrize("opened_first", [True, False])
+def test_a_recording_that_is_replaced_while_its_study_is_open_is_noticed(tmp_path, opened_first):
+    study = Study(path := saved(tmp_path / "a.wav"))
+    if opened_first:
+        study.check_sound("a.wav", open_recording(path))
+    add_pulse(study, "1")
+    samples, rate_hz = soundfile.read(path)
+    soundfile.write(path, samples[80:], rate_hz)
+    study.read_again("a.wav")
+    for each in (study, Study(tmp_path)):
+        with pytest.raises(InputError, match="not the sound that ann marked"):
+            each.open_audio("a.wav")
+
+
+def test_merged_marks_keep_the_sound_that_they_were_made_on(tmp_path):
+    theirs = Study(other := saved(tmp_path / "theirs/a.wav"))
+    theirs.check_sound("a.wav", open_recording(other))
+    add_pulse(theirs, "1")
+    samples, rate_hz = soundfile.read(path := saved(tmp_path / "ours/a.wav"))
+    soundfile.write(path, samples[80:], rate_hz)
+    (ours := Study(path)).check_sound("a.wav", open_recording(path))
+    Merger(ours, open_copy(other.parent)).apply()
+    assert ours.autosave.flush()
+    with pytest.raises(InputError, match="not the sound that ann marked"):
+        Study(path).open_audio("a.wav")
 
 
 def test_a_missing_recording_is_named(tmp_path):

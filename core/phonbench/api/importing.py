@@ -163,6 +163,8 @@ def keep_as_method(study: Study, gathered: Gathered, name: str) -> None:
 
 def edits_as_judge(study: Study, gathered: Gathered, judge: str) -> list[Edit]:
     """All are made before any is done, so that a refusal leaves the study as it was."""
+    for recording in gathered:
+        study.note_sound(recording)  # here, where the window does not wait for it
     return [
         edit_importing(study, recording, judge, {subject: found.table for subject, found in by_subject.items()})
         for recording, by_subject in gathered.items()

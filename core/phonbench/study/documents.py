@@ -78,7 +78,9 @@ class MarksFile(Versioned, forbid_unknown_fields=True):
     labels: list[Label] = []
     tokens: list[Token] = []  # copies of those marked here, so that this file alone can be copied to another study
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, edit: Edit, made_on: Sound | None) -> None:
+        """The sound that earlier marks were made on stands for as long as there are any."""
+        self.sound = (self.sound or made_on) if self.marks else (made_on or self.sound)
         self.marks, self.withdrawn = edit.applied_to(self.marks, Mark), edit.applied_to(self.withdrawn, Withdrawn)
         self.notes, self.tiers = edit.applied_to(self.notes, Note), edit.applied_to(self.tiers, LabelTier)
         self.labels = edit.applied_to(self.labels, Label)

@@ -15,7 +15,7 @@ from phonbench.audio.files import FileRecording
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
 from phonbench.records import Pin, Span
-from phonbench.study.edits import Edit, Item
+from phonbench.study.edits import MERGE, Edit, Item
 from phonbench.study.marking import TOKEN_REACH_S, Marking
 from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, Mark, MarkKind, Origin, between, subject_of, title_of
 from phonbench.study.pooling import ADJUDICATED
@@ -187,7 +187,7 @@ class Editor:
 
     def _own(self, history: Sequence[Step]) -> Step:
         step = history[-1] if history else ()
-        if step and step[0].judge != self.judge and not step[0].title.startswith(("merge", "import")):
+        if step and step[0].judge != self.judge and not step[0].title.startswith((MERGE, "import")):
             raise InputError(f"That edit was {step[0].judge}'s. Only that judge can undo or redo it.")
         return step
 

@@ -9,6 +9,8 @@ import msgspec
 from phonbench.records import Token
 from phonbench.study.marks import Mark
 
+MERGE = "merge"  # the title of an edit that brings in another copy's work
+
 
 class Note(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What a judge says about a token."""

@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -136,6 +137,11 @@ class Holdings:
         if self.marks(recording):
             self.check_sound(recording, audio)
         return audio
+
+    def note_sound(self, recording: str) -> None:
+        """Take the recording as it is now for what new marks are made on, unless it cannot be read."""
+        with suppress(InputError):
+            self._sounds[recording] = sound_of(open_recording(self.path_of(recording), channel=self.channel(recording)))
 
     def check_sound(self, recording: str, audio: FileRecording) -> None:
         self._sounds[recording] = sound = sound_of(audio)

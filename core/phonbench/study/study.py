@@ -15,9 +15,9 @@ from phonbench.errors import InputError
 from phonbench.records import Span, Token
 from phonbench.study import places
 from phonbench.study.autosave import Autosave
-from phonbench.study.documents import Audit, Desk, MarksFile, RecordingFile
+from phonbench.study.documents import Audit, Desk, MarksFile, RecordingFile, Sound
 from phonbench.study.dossier import Dossier
-from phonbench.study.edits import Edit
+from phonbench.study.edits import MERGE, Edit
 from phonbench.study.holdings import Holdings
 from phonbench.study.sounds import sound_of
 from phonbench.study.spans import joined
@@ -129,12 +129,19 @@ class Study(Holdings):
                 self.token_edition += 1
                 self._change_shared(change.recording, partial(RecordingFile.apply, edit=change))
             if kinds - {Token}:
-                self.marks_file(change.recording, change.judge).apply(change)
-                self._save_marks(change)
+                self.marks_file(change.recording, change.judge).apply(change, sound := self._made_on(change))
+                self._save_marks(change, sound)
         self.edition += 1
         history.append(entry)
         for listener in self.listeners:
             listener(changes[0].recording)
+
+    def _made_on(self, edit: Edit) -> Sound | None:
+        if edit.title == MERGE:  # only the other copy knows
+            return None
+        if edit.recording not in self._sounds and edit.marks():
+            self.note_sound(edit.recording)
+        return self._sounds.get(edit.recording)
 
     def _change(
         self,
@@ -165,15 +172,14 @@ class Study(Holdings):
         name = self._home(recording)[1]
         self._change(recording, lambda store: store.marks(name, judge), self.marks_file(recording, judge), alter)
 
-    def _save_marks(self, edit: Edit) -> None:
+    def _save_marks(self, edit: Edit, sound: Sound | None = None) -> None:
         held, name = copy(self.marks_file(edit.recording, edit.judge)), self._home(edit.recording)[1]
-        tokens, sound = self.tokens(edit.recording), self._sounds.get(edit.recording)
+        tokens = self.tokens(edit.recording)
 
         def alter(file: MarksFile) -> None:
             file.take_seen(held)
             if edit.removed or edit.added:
-                file.sound = (file.sound or sound) if file.marks else (sound or file.sound)
-                file.apply(edit)
+                file.apply(edit, sound)
                 used, copies = file.token_ids(), {token.id: token for token in (*file.tokens, *tokens)}
                 file.tokens = [token for token in copies.values() if token.id in used]
 

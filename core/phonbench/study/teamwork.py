@@ -12,7 +12,7 @@ from phonbench.errors import InputError
 from phonbench.study import places
 from phonbench.study.documents import MarksFile
 from phonbench.study.dossier import Dossier, twin_of
-from phonbench.study.edits import Edit, Item
+from phonbench.study.edits import MERGE, Edit, Item
 from phonbench.study.pooling import Pool
 from phonbench.study.slots import LANDMARK, by_token
 from phonbench.study.store import Store
@@ -87,7 +87,7 @@ class Merger:
             for name in ("notes", "tiers", "labels", "withdrawn"):
                 added += _lacking(getattr(file, name), getattr(mine, name))
             removed = tuple(own[mark.id] for mark in marks if mark.id in own)
-            edits += [Edit("merge", recording, judge, removed, tuple(added))] if added else []
+            edits += [Edit(MERGE, recording, judge, removed, tuple(added))] if added else []
         known = {token.id: token for token in ours.shared.tokens}
         locked = [
             (known[t.id], t) for t in theirs.shared.tokens if t.id in known and t.agreed_s and not known[t.id].agreed_s
@@ -96,7 +96,7 @@ class Merger:
             *_lacking(both.shared.tokens, ours.shared.tokens),
             *(replace(old, agreed_s=t.agreed_s) for old, t in locked),
         )
-        return [Edit("merge", recording, "", tuple(old for old, _ in locked), tokens)] * bool(tokens) + edits
+        return [Edit(MERGE, recording, "", tuple(old for old, _ in locked), tokens)] * bool(tokens) + edits
 
     def apply(self) -> None:
         study = self._study
