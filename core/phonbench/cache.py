@@ -46,6 +46,10 @@ def program_digest() -> str:
     return digest.hexdigest()
 
 
+def program_version() -> str:
+    return f"{phonbench.__version__}+{program_digest()[:8]}"
+
+
 def digest_of(key: object) -> str:
     return xxh3_128(repr(key).encode(errors="backslashreplace")).hexdigest()
 

@@ -5,7 +5,7 @@ from phonbench import InputError
 from phonbench.audio import open_recording
 from phonbench.records import Span
 from phonbench.study.editor import Editor
-from phonbench.study.pairs import automatic_pairs, summarise
+from phonbench.study.pairs import Pairer, summarise
 from phonbench.study.study import Study
 from phonbench.study.timeline import Timeline
 from support import distances_s, saved, spoken, times_of, vowel_times_s
@@ -21,7 +21,7 @@ def editor(tmp_path):
 
 
 def pairs_of(editor):
-    return automatic_pairs(editor.study, "a.wav", editor.choices)
+    return Pairer("a.wav", editor.proposals).pairs(editor.study.marks("a.wav"), editor.study.tokens("a.wav"))
 
 
 def test_a_mark_is_blind_only_until_proposals_are_seen_and_the_blind_one_is_kept(editor):

@@ -11,7 +11,7 @@ from phonbench.analysis.measures.protocol import read_protocol
 from phonbench.api.candidates import candidates
 from phonbench.records import Span, Token
 from phonbench.study import token_edits
-from phonbench.study.editor import now
+from phonbench.study.marks import now
 from phonbench.study.slots import slots_of
 from phonbench.study.study import Study
 from phonbench.study.token_gestures import click, draw, set_at_cursor, type_value

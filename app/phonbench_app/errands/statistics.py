@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from phonbench.study import recalibration
-from phonbench.study.editor import now
+from phonbench.study.marks import now
 from phonbench_app.errands.action import Action
 from phonbench_app.errands.batches import export_table
 

@@ -8,8 +8,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
 from phonbench.api.candidates import SpeakerRule, with_speaker
+from phonbench.formats.phones import plain_label
 from phonbench.study.marks import title_of
-from phonbench.study.worklist import Entry, plain_label
+from phonbench.study.worklist import Entry
 from phonbench_app.panels.forms import Form
 from phonbench_app.views import theme
 

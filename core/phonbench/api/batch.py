@@ -14,6 +14,7 @@ import polars as pl
 from phonbench import cache
 from phonbench.api.cluster import ClusterError, computers
 from phonbench.api.journal import journal_for
+from phonbench.api.outputs import check_output
 from phonbench.audio.files import FileRecording, open_recording
 from phonbench.errors import Cancelled, InputError, InputWarning
 from phonbench.formats.table_files import TABLE_SUFFIXES, joined, write_table
@@ -21,6 +22,7 @@ from phonbench.formats.tables import path_from, rounded
 from phonbench.jobs import in_order
 from phonbench.study.study import Study
 
+TOKENS_A_TASK = 64
 Result = TypeVar("Result")
 
 
@@ -33,13 +35,17 @@ class Monitor:
     cancelled: Callable[[], bool] = lambda: False
     failures: list[str] = field(default_factory=list)  # why files could not be analysed
 
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled():
+            raise Cancelled
+
     def fail(self, error: InputError) -> None:
         if [str(error)] != self.failures[-1:]:  # a cause that names no file is told once
             self.failures.append(str(error))
             self.notice(str(error))
 
     def attempt(self, step: Callable[[], Result]) -> Result | None:
-        if isinstance(outcome := _outcome_of(step), InputError):
+        if isinstance(outcome := outcome_of(step), InputError):
             self.fail(outcome)
             return None
         return outcome
@@ -80,8 +86,6 @@ class Batch:
         with journal_for(path) as journal, closing(self._parts(monitor, name_of, journal)) as parts:
             write_table(map(rounded, self.arrange(joined(parts))), path)
 
-    write_csv = write
-
     def _parts(self, monitor: Monitor, name_of: Callable[[Path], str], journal: Path | None) -> Generator[pl.DataFrame]:
         cache.limit_pages()  # a bad setting is refused once, and not for each file
         yield pl.DataFrame(schema=self.schema)
@@ -92,8 +96,7 @@ class Batch:
             for recording, own in groupby(outcomes, key=lambda outcome: outcome[0].recording):
                 name, rows, failed = name_of(recording), 0, False
                 for task, outcome in own:
-                    if monitor.cancelled():
-                        raise Cancelled
+                    monitor.stop_if_cancelled()
                     if isinstance(outcome, InputError) and not failed:
                         failed = True
                         monitor.fail(outcome)
@@ -112,25 +115,16 @@ class Batch:
 
 def _attempt(task: Task, journal: Path | None) -> tuple[Task, pl.DataFrame | InputError]:
     kept = partial(cache.cached, task.key, task.compute, journal)
-    return task, _outcome_of(task.compute if task.key is None else kept)
+    return task, outcome_of(task.compute if task.key is None else kept)
 
 
-def _outcome_of(step: Callable[[], Result]) -> Result | InputError:
+def outcome_of(step: Callable[[], Result]) -> Result | InputError:
     try:
         return step()
     except ClusterError:
         raise
     except InputError as error:
         return error
-
-
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}")
-    if path.is_dir():
-        raise InputError(f"{path}: that is a folder; choose another name for the output")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path}: that is one of the inputs; choose another name for the output")
 
 
 def opened(path: Path, channel: int | None, monitor: Monitor) -> tuple[FileRecording, tuple[str, int]]:

@@ -12,7 +12,6 @@ from phonbench.analysis.pulses.periods import voiced_runs
 from phonbench.api.batch import Monitor
 from phonbench.api.tokens import find_tokens
 from phonbench.audio import Recording, open_recording
-from phonbench.errors import Cancelled
 from phonbench.formats.labels import labels_beside, named_phones
 from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.records import Token, token_id
@@ -39,8 +38,7 @@ def candidates(study: Study, recordings: Sequence[str], judge: str, monitor: Mon
         )
 
     for done, recording in enumerate(recordings):
-        if monitor.cancelled():
-            raise Cancelled
+        monitor.stop_if_cancelled()
         entries += [Entry(recording, token) for token in monitor.attempt(partial(tokens, recording, done)) or []]
         monitor.progress((done + 1) / len(recordings))
     return entries

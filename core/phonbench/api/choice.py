@@ -12,6 +12,7 @@ from phonbench.audio.files import FileRecording
 from phonbench.cache import digest_of
 from phonbench.study.offered import method_for
 from phonbench.study.places import has_study
+from phonbench.study.recalibration import STRETCHED
 from phonbench.study.study import Study
 
 
@@ -47,7 +48,7 @@ class Choice:
         else:
             study = Study(recording)
             method = method_for(study, study.recordings[0], self._subject, self._name).with_lpc(self._lpc)
-        title = self.title + " (bands recalibrated)" * (method.function == "formants.stretched:track")
+        title = self.title + " (bands recalibrated)" * (method.function == STRETCHED)
         return Source(audio, method, digest_of((sound, method)), title)
 
     def _in_study(self, folder: Path) -> bool:

@@ -9,14 +9,22 @@ import polars as pl
 from xxhash import xxh3_128
 
 from phonbench.api.batch import Batch, Monitor, Task
-from phonbench.api.examples import MarksFrom, Source, Tokens, described, examples_in_columns, find_sources
+from phonbench.api.examples import (
+    MarksFrom,
+    Source,
+    Tokens,
+    described,
+    examples_in_columns,
+    find_sources,
+    title_of_input,
+)
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import HoldOut
 from phonbench.classify.methods import ALL_KINDS, methods_for, named
 from phonbench.classify.model import Model, answers, built_in_model, chosen_methods, train_model
 from phonbench.classify.model_file import encoded, read_model
 from phonbench.classify.validation import MethodRow, method_table
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.formats.phones import PLACES, place_of
 from phonbench.records import TokenKind
 
@@ -56,14 +64,10 @@ def train(
     try:
         model = train_model(examples, method)
     except InputError as error:
-        raise InputError(f"{_name_of(tokens)}: {error}") from error
+        raise InputError(f"{title_of_input(tokens)}: {error}") from error
     for sentence in model.left_out:
-        monitor.notice(f"{_name_of(tokens)}: {sentence}")
+        monitor.notice(f"{title_of_input(tokens)}: {sentence}")
     return model
-
-
-def _name_of(tokens: Tokens) -> str:
-    return "the table" if isinstance(tokens, pl.DataFrame) else str(tokens)
 
 
 def _labelled_sources(
@@ -78,7 +82,7 @@ def _labelled_sources(
     sources = [replace(source, listed=[one for one in source.listed if one.token.kind != "vowel"]) for source in found]
     if not any(place_of(one.token.consonant) for source in sources for one in source.listed):
         raise InputError(
-            f"{_name_of(tokens)}: no token has a consonant to learn from; "
+            f"{title_of_input(tokens)}: no token has a consonant to learn from; "
             "give a table with a consonant column, or put an aligner's TextGrids beside the recordings"
         )
     return sources
@@ -98,7 +102,7 @@ def classify_tokens(
 
     def from_columns(_: Monitor) -> Iterator[Task]:
         examples = examples_in_columns(tokens, used.columns)
-        yield Task(Path(_name_of(tokens)), 1.0, partial(_rows, used, examples, range(len(examples))))
+        yield Task(Path(title_of_input(tokens)), 1.0, partial(_rows, used, examples, range(len(examples))))
 
     def from_sound(monitor: Monitor) -> Iterator[Task]:
         found = find_sources(tokens, used.kinds, monitor, labelled=False, marks=marks, judge=judge, channel=channel)
@@ -152,8 +156,7 @@ def validate(
 
     def stage(start: float, share: float) -> Callable[[float], object]:
         def progress(done: float) -> None:
-            if monitor.cancelled():
-                raise Cancelled
+            monitor.stop_if_cancelled()
             monitor.progress(start + share * done)
 
         return progress
@@ -171,5 +174,5 @@ def validate(
         manual = described(marked, methods, kinds, "manual", replace(monitor, progress=stage(0.5, 0.2)))
     rows = method_table(automatic, manual, methods, hold_out, stage(0.7, 0.3))
     if not any(row.automatic or row.manual for row in rows):
-        raise InputError(f"{_name_of(tokens)}: {rows[0].failure or 'there are no tokens'}")
+        raise InputError(f"{title_of_input(tokens)}: {rows[0].failure or 'there are no tokens'}")
     return rows

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import polars as pl
 
-from phonbench.api.batch import Monitor
+from phonbench.api.batch import Monitor, outcome_of
 from phonbench.api.comparison_files import program
 from phonbench.api.place_question import PlaceQuestion, kept_by, set_aside_by
 from phonbench.api.sides import AnySide, described, is_person, side_named, unmarked_pairs
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.evaluate.comparison import LOST, Comparison
 from phonbench.evaluate.paired import swapped
 from phonbench.evaluate.settings import CompareSettings
@@ -123,8 +123,7 @@ class Comparer:
         rows, attempt = defaultdict[Key, list[Row]](list), partial(self._attempt, people, self.study.audit_ids())
         with closing(in_order(partial(attempt, *change) for change in changes.items())) as outcomes:
             for done, (recording, outcome) in enumerate(zip(changes, outcomes, strict=True), 1):
-                if monitor.cancelled():
-                    raise Cancelled
+                monitor.stop_if_cancelled()
                 self._failures.pop(recording, None)
                 if isinstance(outcome, InputError):
                     self._failures[recording] = str(outcome)
@@ -138,10 +137,7 @@ class Comparer:
     def _attempt(
         self, people: list[str], audit: frozenset[str], recording: str, only: Only
     ) -> dict[Key, list[Row]] | InputError:
-        try:
-            return dict(self._rows_of(people, audit, recording, only))
-        except InputError as error:
-            return error
+        return outcome_of(lambda: dict(self._rows_of(people, audit, recording, only)))
 
     def _rows_of(
         self, people: list[str], audit: frozenset[str], recording: str, only: Only

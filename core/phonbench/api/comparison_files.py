@@ -10,9 +10,8 @@ from typing import Any
 import msgspec
 import polars as pl
 
-import phonbench
-from phonbench.api.batch import check_output
-from phonbench.cache import program_digest
+from phonbench.api.outputs import check_output
+from phonbench.cache import program_version
 from phonbench.errors import InputError
 from phonbench.evaluate.comparison import Comparison
 from phonbench.evaluate.paired import PAIRED, paired, selected
@@ -38,7 +37,7 @@ class _Recipe(msgspec.Struct):
 
 
 def program() -> str:
-    return f"Phonbench {phonbench.__version__}+{program_digest()[:8]}"
+    return f"Phonbench {program_version()}"
 
 
 def libraries() -> str:

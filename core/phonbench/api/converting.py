@@ -2,11 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from phonbench.api.batch import check_output
+from phonbench.api.outputs import check_output
 from phonbench.audio import AUDIO_SUFFIXES, open_recording
 from phonbench.errors import InputError, InputWarning
 from phonbench.formats.annotations import WRITTEN_SUFFIXES, Annotations, read_annotations, write_annotations
@@ -33,7 +32,7 @@ def convert(
     file that has no recording beside it.
     """
     source, output = Path(source), Path(output)
-    check_new(output, WRITTEN_SUFFIXES, [source], overwrite=overwrite)
+    check_output(output, WRITTEN_SUFFIXES, [source], overwrite=overwrite)
     if source.suffix.lower() in TIMIT_SUFFIXES and not rate_hz:
         if sounds := _sounds_beside(source):
             rate_hz = open_recording(sounds[0]).rate_hz
@@ -45,15 +44,6 @@ def convert(
     if sounds and os.path.isfile(sounds[0]):  # noqa: PTH113 - false for any bad name
         content = replace(content, recording=path_from(output, sounds[0]), span=content.span or _span_of(sounds[0]))
     write_annotations(content, output)
-
-
-def check_new(output: Path, suffixes: tuple[str, ...], inputs: Iterable[Path], *, overwrite: bool) -> None:
-    """An export never replaces an input, and any other file only when asked to."""
-    if output.suffix.lower() not in map(str.lower, suffixes):
-        raise InputError(f"{output}: the output's name must end in {' or '.join(suffixes)}")
-    check_output(output, (output.suffix.lower(),), inputs)
-    if os.path.lexists(output) and not overwrite:
-        raise InputError(f"{output}: it exists already; choose another name, or replace it with --overwrite")
 
 
 def _sounds_beside(path: Path) -> list[Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from phonbench.analysis import methods
 from phonbench.analysis.spectra import RATE_HZ
-from phonbench.api.converting import check_new
+from phonbench.api.outputs import check_output
 from phonbench.audio import open_recording
 from phonbench.errors import InputError, InputWarning
 from phonbench.formats.files import read_bytes, written
@@ -55,7 +55,7 @@ def figure(
 
     path, output = Path(path), Path(output)
     ours = output.suffix.lower() in SUFFIXES and output.is_file() and CREATOR.encode() in read_bytes(output)
-    check_new(output, SUFFIXES, [path], overwrite=overwrite or ours)
+    check_output(output, SUFFIXES, [path], overwrite=overwrite or ours)
     if unknown := sorted({*layers} - {*LAYERS}):
         raise InputError(f"there is no layer {unknown[0]!r}; choose from {', '.join(LAYERS)}")
     study = Study(path)

@@ -13,13 +13,12 @@ from typing import Any, Literal
 import polars as pl
 import polars.selectors as cs
 
-from phonbench.api.batch import Monitor, opened
-from phonbench.api.tokens import find_tokens
-from phonbench.audio import AUDIO_SUFFIXES, open_recording
+from phonbench.api.batch import TOKENS_A_TASK, Monitor, opened, outcome_of
+from phonbench.api.tokens import find_tokens, names_recordings
+from phonbench.audio import open_recording
 from phonbench.classify.cases import Marks
 from phonbench.classify.examples import COLUMNS, Example, examples_from, undescribed
-from phonbench.errors import Cancelled, InputError
-from phonbench.formats.labels import LABEL_SUFFIXES
+from phonbench.errors import InputError
 from phonbench.formats.token_table import read_feature_table, read_token_table, token_of, with_ids
 from phonbench.jobs import in_order
 from phonbench.records import Token, TokenKind
@@ -31,7 +30,6 @@ from phonbench.study.values import check_judge
 Tokens = Path | str | pl.DataFrame
 # Whose landmarks and measures count: the program's, a judge's, or the program's at a judge's landmarks where marked.
 MarksFrom = Literal["automatic", "manual", "corrected"]
-TOKENS_A_TASK = 64
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,8 @@ class Source:
         return replace(self, channel=None)
 
 
-def is_study(tokens: Tokens) -> bool:
-    return not isinstance(tokens, pl.DataFrame) and (
-        Path(tokens).is_dir() or Path(tokens).suffix.lower() in AUDIO_SUFFIXES
-    )
+def title_of_input(tokens: Tokens) -> str:
+    return "the table" if isinstance(tokens, pl.DataFrame) else str(tokens)
 
 
 def find_sources(
@@ -92,13 +88,11 @@ def find_sources(
     if isinstance(tokens, pl.DataFrame):
         raise InputError("a table in memory has no recordings: name its features, or give the path of a token table")
     path = Path(tokens)
-    if path.suffix in LABEL_SUFFIXES:
-        raise InputError(f"{path}: name the recording or its folder instead, and these labels will be found beside it")
-    if judge and not is_study(path):
+    if judge and not names_recordings(path):
         raise InputError(f"{path}: a table has no judges; its own columns, such as landmark_s, are its manual marks")
     whole = (
         _of_study(Study(path), kinds, monitor, marks, judge, channel)
-        if is_study(path)
+        if names_recordings(path)
         else _of_table(path, kinds if labelled else (), monitor, marks, channel)
     )
     for source in whole:
@@ -164,16 +158,12 @@ def described(
     """The sources' examples, in the order of the input."""
 
     def attempt(source: Source) -> list[Example] | InputError:
-        try:
-            return source.examples(methods, kinds, marks)
-        except InputError as error:
-            return error
+        return outcome_of(partial(source.examples, methods, kinds, marks))
 
     examples, done = dict[int, Example](), 0.0
     with closing(in_order(partial(attempt, source) for source in sources)) as outcomes:
         for source, outcome in zip(sources, outcomes, strict=True):
-            if monitor.cancelled():
-                raise Cancelled
+            monitor.stop_if_cancelled()
             if isinstance(outcome, InputError):
                 monitor.fail(outcome)
                 outcome = source.unread().examples(methods, kinds, marks)
@@ -185,8 +175,8 @@ def described(
 
 def examples_in_columns(tokens: Tokens, features: Sequence[str]) -> list[Example]:
     """One example for each row of a table, whose named columns are its features."""
-    name = "the table" if isinstance(tokens, pl.DataFrame) else str(tokens)
-    if is_study(tokens):
+    name = title_of_input(tokens)
+    if not isinstance(tokens, pl.DataFrame) and names_recordings(Path(tokens)):
         raise InputError(f"{name}: features are the columns of a table; make one with `phonbench measure`")
     table = with_ids(tokens, name) if isinstance(tokens, pl.DataFrame) else read_feature_table(Path(tokens), features)
     if absent := [feature for feature in features if feature not in table.select(cs.numeric()).columns]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from phonbench.analysis.settings import LpcSettings
 from phonbench.api import tracking
 from phonbench.api.batch import Monitor
-from phonbench.api.converting import check_new
+from phonbench.api.outputs import check_output
 from phonbench.audio import open_recording
 from phonbench.errors import Cancelled, InputError
 from phonbench.formats.annotations import Annotations, write_annotations
@@ -65,7 +65,7 @@ def targets_in(folder: Path, recordings: list[str], form: str) -> dict[str, Path
 def write_all(targets: dict[str, Path], content: Content, monitor: Monitor, *, overwrite: bool) -> list[Path]:
     """If any file is in the way, none is written."""
     for target in targets.values():
-        check_new(target, (target.suffix,), [], overwrite=overwrite)
+        check_output(target, (target.suffix,), [], overwrite=overwrite)
     files: list[Path] = []
 
     def write(recording: str, target: Path, step: Monitor) -> None:

@@ -10,7 +10,7 @@ import polars as pl
 
 from phonbench.analysis import methods
 from phonbench.api.batch import Monitor
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.formats.annotations import read_annotations
 from phonbench.formats.findings import Findings
 from phonbench.formats.imported import write_imported
@@ -117,8 +117,7 @@ def gather(
 
     files = [source] if alone else list(_files_under(source))
     for done, file in enumerate(files):
-        if monitor.cancelled():
-            raise Cancelled
+        monitor.stop_if_cancelled()
         take(file) if alone else monitor.attempt(partial(take, file))
         monitor.progress((done + 1) / len(files))
     unmatched = f"no recording is named like {', '.join(strays[:MOST_NAMED])}{', …' * (len(strays) > MOST_NAMED)}"

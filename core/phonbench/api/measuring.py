@@ -9,24 +9,20 @@ from typing import Any
 
 import polars as pl
 
-import phonbench
 from phonbench.analysis import methods
 from phonbench.analysis.measures.protocol import DEFAULT_PROTOCOL, Protocol, read_protocol
 from phonbench.analysis.measures.rows import measure_tokens, schema_of, unmeasured
 from phonbench.analysis.settings import LpcSettings
 from phonbench.analysis.spectra import LEVEL_REFERENCE
-from phonbench.api.batch import Batch, Monitor, Task
+from phonbench.api.batch import TOKENS_A_TASK, Batch, Monitor, Task
 from phonbench.api.choice import Choice, Source
-from phonbench.api.tokens import Search, TokenSource, tokens_or_searches
-from phonbench.audio import AUDIO_SUFFIXES
-from phonbench.cache import program_digest
+from phonbench.api.tokens import Search, TokenSource, names_recordings, tokens_or_searches
+from phonbench.cache import program_version
 from phonbench.errors import InputError
-from phonbench.formats.labels import LABEL_SUFFIXES
 from phonbench.formats.token_table import read_token_table
 from phonbench.records import Token
 from phonbench.study.study import Study
 
-TOKENS_A_TASK = 64
 ROWS_A_PART = 2000
 _TIMES = dict.fromkeys(("time_s", "start_s", "end_s"), pl.Float64())
 _LABELS = dict.fromkeys(("kind", "consonant", "context", "speaker", "sex"), pl.String())
@@ -49,12 +45,10 @@ def measure(
     With no protocol named, it is the study's, or else "releases".
     """
     path = Path(tokens)
-    if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
+    if names_recordings(path):
         study = Study(path)
         measurer = _Measurer(read_protocol(protocol or study.protocol), method, lpc, channel)
         return _from_recordings(study, measurer, tokens_from)
-    if path.suffix in LABEL_SUFFIXES:
-        raise InputError(f"{path}: name the recording or its folder instead, and these labels will be found beside it")
     if tokens_from:
         raise InputError(f"{path}: a table has its own tokens, so they cannot come from the {tokens_from}")
     return _from_table(path, _Measurer(read_protocol(protocol or DEFAULT_PROTOCOL), method, lpc, channel))
@@ -63,9 +57,11 @@ def measure(
 class _Measurer:
     def __init__(self, protocol: Protocol, method: str, lpc: LpcSettings | None, channel: int | None) -> None:
         self.protocol, self._channel, self._choice = protocol, channel, Choice("formants", method, lpc)
-        version = f"{phonbench.__version__}+{program_digest()[:8]}"
         self._provenance = dict(
-            protocol=protocol.title, method=self._choice.title, level_reference=LEVEL_REFERENCE, version=version
+            protocol=protocol.title,
+            method=self._choice.title,
+            level_reference=LEVEL_REFERENCE,
+            version=program_version(),
         )
         self.schema = pl.Schema({**schema_of(protocol), **dict.fromkeys(self._provenance, pl.String())})
 

@@ -12,8 +12,8 @@ import polars as pl
 from phonbench.analysis.measures.located import Missing, Surroundings, locate, search_span
 from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.methods import Method
-from phonbench.api.batch import Batch, Monitor, Task
-from phonbench.api.examples import TOKENS_A_TASK, origin_of
+from phonbench.api.batch import TOKENS_A_TASK, Batch, Monitor, Task
+from phonbench.api.examples import origin_of
 from phonbench.api.place_question import PlaceQuestion
 from phonbench.audio import Recording
 from phonbench.cache import sound_digest

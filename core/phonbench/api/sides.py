@@ -18,7 +18,7 @@ from phonbench.errors import InputError
 from phonbench.evaluate.measures import FORMANTS, family_of
 from phonbench.evaluate.pairing import Side, measures_in, pair_tables
 from phonbench.formats.files import read_bytes
-from phonbench.study.marks import Mark, Subject, first_sitting
+from phonbench.study.marks import NOT_JUDGED, Mark, Subject, first_sitting
 from phonbench.study.offered import offered_methods
 from phonbench.study.pooling import ADJUDICATED, POOLED, Pool
 from phonbench.study.results import Choices
@@ -55,7 +55,7 @@ def usual_reference(study: Study) -> str:
 
 def is_person(study: Study, judge: str) -> bool:
     marks = _some_marks(study, judge)
-    return judge != ADJUDICATED and any(mark.origin not in ("imported", "synthetic") for mark in marks)
+    return judge != ADJUDICATED and any(mark.origin not in NOT_JUDGED for mark in marks)
 
 
 def method_names(study: Study) -> list[str]:

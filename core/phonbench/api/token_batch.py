@@ -9,7 +9,7 @@ from phonbench.analysis import methods
 from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.measures.rows import measure_tokens, schema_of, unmeasured
 from phonbench.analysis.settings import LpcSettings
-from phonbench.api.batch import Batch, Monitor, Task
+from phonbench.api.batch import TOKENS_A_TASK, Batch, Monitor, Task
 from phonbench.audio import Recording
 from phonbench.cache import sound_digest
 from phonbench.errors import InputError
@@ -17,7 +17,6 @@ from phonbench.records import Token
 from phonbench.study.offered import method_for
 from phonbench.study.study import Study
 
-TOKENS_A_TASK = 64
 Work = tuple[Callable[..., pl.DataFrame], *tuple[object, ...]]  # a function of the sound, and its further arguments
 
 

@@ -4,13 +4,15 @@ import bisect
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from phonbench.analysis import methods
 from phonbench.api.batch import Monitor
+from phonbench.audio import AUDIO_SUFFIXES
 from phonbench.audio.files import FileRecording
-from phonbench.errors import Cancelled
-from phonbench.formats.labels import labels_beside, read_phone_tiers
+from phonbench.errors import InputError
+from phonbench.formats.labels import TIER_SUFFIXES, labels_beside, read_phone_tiers
 from phonbench.formats.phone_tokens import tokens_from_phones
 from phonbench.jobs import blocks_of, in_order
 from phonbench.records import SAME_TOKEN_S, Span, Token, TokenKind, token_id
@@ -36,6 +38,15 @@ class Search(NamedTuple):
         ]
         found = [token for token in nearby if self.block.start_s <= _time_s(token) < self.block.end_s]
         return sorted(found + _not_among(nearby, self.marked), key=_time_s)
+
+
+def names_recordings(path: Path) -> bool:
+    """Whether a command's tokens are to be found in a recording or a folder, and not in a table."""
+    if path.is_dir() or path.suffix.lower() in AUDIO_SUFFIXES:
+        return True
+    if path.suffix.lower() in TIER_SUFFIXES:
+        raise InputError(f"{path}: name the recording or its folder instead, and these labels will be found beside it")
+    return False
 
 
 def tokens_or_searches(
@@ -73,8 +84,7 @@ def find_tokens(
     tokens, searches = tokens_or_searches(study, recording, audio, kinds, source)
     with closing(in_order(partial(search.tokens, audio) for search in searches)) as blocks:
         for number, found in enumerate(blocks, 1):
-            if monitor.cancelled():
-                raise Cancelled
+            monitor.stop_if_cancelled()
             tokens += found
             monitor.progress(number / len(searches))
     return tokens

@@ -5,7 +5,7 @@ from pathlib import Path
 from phonbench.analysis.formants.transcribed import Transcribed
 from phonbench.api.batch import Monitor
 from phonbench.api.sides import usual_reference
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.study.pooling import Pool, marks_of
 from phonbench.study.study import Study
 from phonbench.study.tracker import save_tracker, transcribed
@@ -24,8 +24,7 @@ def fit_tracker(study: Study | Path | str, *, judge: str | None = None, monitor:
     check_judge(study, judge)
     pool, releases = Pool(study), list[Transcribed]()
     for done, recording in enumerate(study.recordings, 1):
-        if monitor.cancelled():
-            raise Cancelled
+        monitor.stop_if_cancelled()
         try:
             releases += transcribed(study, recording, marks_of(study, recording, judge, pool))
         except InputError as error:

@@ -76,7 +76,7 @@ def classify(output: Path, **options: Any) -> None:
 def validate(tokens: Path, output: Path | None, **options: Any) -> None:
     """Rank the classifiers by cross-validated accuracy, from automatic and from manual marks."""
     from phonbench.api import classifying
-    from phonbench.api.batch import check_output
+    from phonbench.api.outputs import check_output
     from phonbench.formats.table_files import TABLE_SUFFIXES, write_table
     from phonbench.formats.tables import rounded
     from phonbench.report.classifiers import accuracy_table, methods_sheet

@@ -75,9 +75,9 @@ def compare(
     Each is a table or, with --study, a judge, 'pooled', 'automatic', a method or a table. A study's folder alone
     compares its judges with the automatic values. A table that --pairs wrote, alone, gives its figures again.
     """
-    from phonbench.api.batch import check_output
     from phonbench.api.comparing import comparison
     from phonbench.api.comparison_files import SUFFIXES
+    from phonbench.api.outputs import check_output
     from phonbench.formats.table_files import TABLE_SUFFIXES
     from phonbench.report.wording import recalibration_told
 

@@ -1,6 +1,5 @@
 """Commands that make files for other tools and for papers, and bring in those of other tools."""
 
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ import click
 
 import phonbench
 from phonbench.analysis import methods
-from phonbench.cli.common import PATH, channel
+from phonbench.cli.common import PATH, channel, monitored
 from phonbench.report.figure_layers import DEFAULT_LAYERS, LAYERS
 
 overwrite = click.option("--overwrite", is_flag=True, help="Replace files that exist already.")
@@ -19,13 +18,10 @@ tier = click.option("--tier", metavar="NAME", help="Take only this tier.")
 
 @contextmanager
 def _telling() -> Iterator["phonbench.Monitor"]:
-    """Warnings go to standard error as plain lines, and a failure sets the exit status."""
-    monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
-    with warnings.catch_warnings():
+    """Warnings go to standard error as plain lines, like the monitor's notices."""
+    with monitored() as monitor, warnings.catch_warnings():
         warnings.showwarning = lambda message, *where: click.echo(message, err=True)
         yield monitor
-    if monitor.failures:
-        sys.exit(1)
 
 
 @click.command()

@@ -1,12 +1,10 @@
 """The command that fits the phoneme-dependent tracker."""
 
-import sys
 from pathlib import Path
 
 import click
 
-import phonbench
-from phonbench.cli.common import PATH
+from phonbench.cli.common import PATH, monitored
 
 
 @click.command("fit-tracker")
@@ -19,7 +17,5 @@ def fit_tracker(study: Path, judge: str | None) -> None:
     """
     from phonbench.api import tracker
 
-    monitor = phonbench.Monitor(notice=lambda message: click.echo(message, err=True))
-    click.echo(tracker.fit_tracker(study, judge=judge, monitor=monitor))
-    if monitor.failures:
-        sys.exit(1)
+    with monitored() as monitor:
+        click.echo(tracker.fit_tracker(study, judge=judge, monitor=monitor))

@@ -6,16 +6,13 @@ import msgspec
 import polars as pl
 
 from phonbench.errors import InputError
-from phonbench.formats.files import read_bytes, written
+from phonbench.formats.files import written
+from phonbench.formats.versioned import Damaged, Versioned, read_versioned
 
 FORMAT = 1
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-class _File(_Versioned):
+class _File(Versioned):
     source: str  # the name of the file that it came from
     numbers: dict[str, list[float | None]]  # by column
     kinds: list[str] | None = None
@@ -29,13 +26,10 @@ def write_imported(table: pl.DataFrame, source: str, path: Path) -> None:
 
 
 def read_imported(path: Path) -> pl.DataFrame:
-    data = read_bytes(path)
     try:
-        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
-            raise InputError(f"{path}: written by a newer Phonbench; it is left as it is")
-        content = msgspec.json.decode(data, type=_File)
+        content = read_versioned(path, _File, FORMAT)
         table = pl.DataFrame(content.numbers, dict.fromkeys(content.numbers, pl.Float64))
         kinds = pl.Series("kind", content.kinds or [None] * len(table), pl.String)
         return table.hstack([kinds]).drop_nulls("time_s").sort("time_s")
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"{path}: damaged ({error}); import the results again") from error
+    except (Damaged, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{path}: damaged ({error.__cause__ or error}); import the results again") from error

@@ -15,7 +15,6 @@ from phonbench.records import Interval
 
 TIMIT_SUFFIXES = (".phn", ".wrd")
 TIER_SUFFIXES = (".textgrid", *TIMIT_SUFFIXES, ".lab", ".eaf")
-LABEL_SUFFIXES = (".TextGrid", *TIER_SUFFIXES, *(suffix.upper() for suffix in TIER_SUFFIXES))
 _PHONE_TIER = re.compile(r"(^|[\W_])(phones?|phon|phonemes?|phonetic|segments?|mau)\)?(@.*)?$", re.IGNORECASE)
 
 

@@ -30,10 +30,15 @@ _BY_NAME = {name: kind for kind, names in _ARPABET.items() for name in names.spl
 _BY_LETTER = {letter: kind for kind, letters in _IPA.items() for letter in letters}
 
 
+def plain_label(label: str) -> str:
+    """Without ARPAbet's case and stress digits."""
+    return label.strip().lower().rstrip("012") or label.strip()
+
+
 @lru_cache(maxsize=4096)
 def phone_class(label: str, *, ipa: bool = False) -> PhoneClass:
     """Only "y" needs `ipa`: it is a glide in ARPAbet and a vowel in IPA."""
-    name = label.strip().lower().rstrip("012")
+    name = plain_label(label)
     if name in _BY_NAME and not (ipa and name == "y"):
         return _BY_NAME[name]
     # Diacritics, length and stress marks, and superscripts such as ʰ do not change the class.

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from phonbench.errors import InputError
+from phonbench.formats.phones import plain_label
 from phonbench.study.documents import Audit
 from phonbench.study.study import Study
-from phonbench.study.worklist import all_entries, lot, plain_label
+from phonbench.study.worklist import all_entries, lot
 
 STRATA = ("speaker", "consonant", "context", "kind")
 

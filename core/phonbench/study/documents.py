@@ -1,10 +1,13 @@
 """What each of a study's files holds. docs/formats.md describes them."""
 
+# ruff: noqa: RUF012 - msgspec copies an empty default for each document
+
 from typing import Literal
 
 import msgspec
 
 from phonbench.analysis.measures.protocol import Protocol
+from phonbench.formats.versioned import Versioned
 from phonbench.records import Span, Token
 from phonbench.study.edits import Edit, Label, LabelTier, Note, Withdrawn
 from phonbench.study.marks import Mark
@@ -13,10 +16,6 @@ from phonbench.study.spans import joined
 FORMAT = 1
 Order = Literal["time", "shuffled", "doubt", "doubted label"]
 Status = Literal["all", "to do", "done", "flagged", "audit sample", "my share", "disagreements"]
-
-
-class Versioned(msgspec.Struct, omit_defaults=True):
-    format: int
 
 
 class Audit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

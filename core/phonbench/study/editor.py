@@ -1,9 +1,7 @@
 """One judge at work on one recording: gestures in, edits out."""
 
 import math
-import uuid
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,7 +15,18 @@ from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S,
 from phonbench.records import Pin, Span
 from phonbench.study.edits import MERGE, Edit, Item
 from phonbench.study.marking import TOKEN_REACH_S, Marking
-from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, Mark, MarkKind, Origin, between, subject_of, title_of
+from phonbench.study.marks import (
+    BURST_KINDS,
+    FORMANT_KINDS,
+    Mark,
+    MarkKind,
+    Origin,
+    between,
+    new_id,
+    now,
+    subject_of,
+    title_of,
+)
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.results import PINS_MATTER_WITHIN_S, Choices, Proposals, Request, Results
 from phonbench.study.sheets import Sheet, Sheets
@@ -133,7 +142,7 @@ class Editor:
         if subject_of(kind) not in ("formants", "burst"):
             frequency_hz = None
         return Mark(
-            uuid.uuid4().hex[:12],
+            new_id(),
             kind,
             round(self.timeline.inside(time_s), 6),
             origin,
@@ -295,7 +304,3 @@ class Editor:
         if edit.removed or edit.added:
             self._check_may_edit()
             self.study.do(edit)
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")

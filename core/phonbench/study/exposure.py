@@ -1,8 +1,8 @@
 """Keeping account of what a person has had on screen, after which their marks there are not blind."""
 
 from phonbench.records import LANDMARK_KINDS, Span
-from phonbench.study.editor import WIDEST_ANALYSIS_S, now
-from phonbench.study.marks import between
+from phonbench.study.editor import WIDEST_ANALYSIS_S
+from phonbench.study.marks import between, now
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import extent_of
 from phonbench.study.study import Study

@@ -1,9 +1,7 @@
 """Another tool's results as the marks of a judge."""
 
 import math
-import uuid
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -16,7 +14,7 @@ from phonbench.formats.findings import Findings
 from phonbench.records import SAME_TOKEN_S, TOKEN_KINDS, Span, Token
 from phonbench.study.edits import Edit
 from phonbench.study.entries import LONGEST_VOT_S
-from phonbench.study.marks import FORMANT_KINDS, Mark, MarkKind, between, subject_of
+from phonbench.study.marks import FORMANT_KINDS, Mark, MarkKind, between, new_id, now, subject_of
 from phonbench.study.pooling import Pool
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, anchor_of, by_token, slots_of
 from phonbench.study.study import Study
@@ -48,8 +46,7 @@ def edit_importing(study: Study, recording: str, judge: str, findings: Findings)
 
 
 def _mark(kind: MarkKind, time_s: float, **more: Any) -> Mark:
-    made_at = datetime.now(UTC).isoformat(timespec="seconds")
-    return Mark(uuid.uuid4().hex[:12], kind, round(time_s, 9), "imported", made_at=made_at, **more)
+    return Mark(new_id(), kind, round(time_s, 9), "imported", made_at=now(), **more)
 
 
 def _landmarks(table: pl.DataFrame, tokens: list[Token]) -> list[Mark]:

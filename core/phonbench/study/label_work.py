@@ -1,6 +1,5 @@
 """A judge's label tiers in one recording. A tier from a file beside it is copied at its first edit."""
 
-import uuid
 from bisect import bisect
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ from phonbench.formats.textgrid import Tier
 from phonbench.records import Interval, Span
 from phonbench.study.editor import Editor
 from phonbench.study.edits import Item, Label, LabelTier
+from phonbench.study.marks import new_id
 
 SAME_EDGE_S, SHORTEST_S = 1e-6, 0.001
 
@@ -62,7 +62,7 @@ class LabelWork:
         head = [] if own else [LabelTier(tier.name, tier.holds_points, copied=True)]
         new = new if own else [*(interval for interval in tier.intervals if interval not in old), *new]
         removed = [i for i in own if isinstance(i, Label) and Interval(i.time_s, i.end_s, i.text) in old]
-        labels = [Label(uuid.uuid4().hex[:12], tier.name, round(i.start_s, 6), round(i.end_s, 6), i.label) for i in new]
+        labels = [Label(new_id(), tier.name, round(i.start_s, 6), round(i.end_s, 6), i.label) for i in new]
         self._editor.change(title, removed, [*head, *labels])
 
     def at(self, time_s: float) -> Interval:

@@ -1,8 +1,10 @@
 """What a judge marked."""
 
 import math
+import uuid
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -30,6 +32,7 @@ Origin = Literal[
     "imported",  # from another tool's file
     "synthetic",  # a synthesiser's true value
 ]
+NOT_JUDGED: tuple[Origin, ...] = ("imported", "synthetic")  # nobody's judgement
 
 
 class Mark(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -90,3 +93,11 @@ def between(items: Sequence[Timed], span: Span) -> list[Timed]:
     """Those of some marks or tokens in time order that lie in a span, both ends included."""
     first = bisect_left(items, span.start_s, key=lambda item: item.time_s or 0.0)
     return list(items[first : bisect_right(items, span.end_s, first, key=lambda item: item.time_s or 0.0)])
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

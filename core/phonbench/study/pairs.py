@@ -14,8 +14,7 @@ from phonbench.records import Token
 from phonbench.study.entries import NO_READING, Entry, automatic_answer
 from phonbench.study.marks import FORMANT_KINDS, MARK_KINDS, Mark, MarkKind, Origin
 from phonbench.study.readings import Reader, Reading, analysed
-from phonbench.study.results import Choices, Proposals
-from phonbench.study.study import Study
+from phonbench.study.results import Proposals
 
 
 class Pair(NamedTuple):
@@ -63,11 +62,6 @@ class Pairer:
                 if mark.kind in FORMANT_KINDS:
                     self._points[judge, id(mark)] = pairs[-1]
         return sorted(pairs, key=lambda pair: (pair.mark.time_s, pair.mark.kind))
-
-
-def automatic_pairs(study: Study, recording: str, choices: Choices) -> list[Pair]:
-    proposals = Proposals.of(study, recording, study.open_audio(recording), choices)
-    return Pairer(recording, proposals).pairs(study.marks(recording), study.tokens(recording))
 
 
 def summarise(pairs: Iterable[Pair]) -> list[Summary]:

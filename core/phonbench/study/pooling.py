@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from phonbench.evaluate.matching import LANDMARK_TOLERANCE_S, PULSE_TOLERANCE_S, match_events
 from phonbench.study.edits import in_order
-from phonbench.study.marks import FORMANT_KINDS, FREE_KINDS, Mark, MarkKind, Origin, first_sitting
+from phonbench.study.marks import FORMANT_KINDS, FREE_KINDS, NOT_JUDGED, Mark, MarkKind, Origin, first_sitting
 from phonbench.study.slots import LANDMARK, anchor_of, by_token, is_stale
 from phonbench.study.study import Study
 
@@ -49,7 +49,7 @@ class Pool:
         voters = {}
         for judge, marks in sorted(self._study.marks(recording).items()):
             if judge != ADJUDICATED and judge == first_sitting(judge):
-                own = [mark for mark in marks if mark.origin not in ("imported", "synthetic")]
+                own = [mark for mark in marks if mark.origin not in NOT_JUDGED]
                 voters[judge] = (
                     own if self._adjudicated else [*map(_first, own), *self._study.withdrawn(recording, judge)]
                 )

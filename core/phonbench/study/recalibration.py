@@ -9,7 +9,8 @@ import msgspec
 from phonbench.analysis.methods import Method
 from phonbench.errors import InputError
 from phonbench.formats.stamps import Stamp, stamp_of
-from phonbench.study.documents import FORMAT, Versioned
+from phonbench.formats.versioned import Versioned
+from phonbench.study.documents import FORMAT
 from phonbench.study.store import Store
 from phonbench.study.study import Study
 

@@ -12,33 +12,15 @@ import msgspec
 
 from phonbench.errors import InputError
 from phonbench.formats.files import read_bytes, replacing
-from phonbench.study.documents import FORMAT, Desk, MarksFile, RecordingFile, StudyFile, Versioned
+from phonbench.formats.versioned import Damaged, Versioned, decode_versioned
+from phonbench.study.documents import FORMAT, Desk, MarksFile, RecordingFile, StudyFile
 from phonbench.study.edits import in_order
 from phonbench.study.places import STUDY_FILE, store_of
 
 LOCK_WAIT_S = 10
 DESK_FILE = "desk.json"  # no recording's file has this name, since a recording has an ending of its own
-Content = TypeVar("Content")
 Document = TypeVar("Document", bound=Versioned)
 _encode = msgspec.json.Encoder(enc_hook=float).encode  # a numpy number is written as the plain one that it stands for
-
-
-class Damaged(InputError):
-    pass
-
-
-def read_versioned(path: Path, kind: type[Content], newest_format: int) -> Content:
-    """A JSON file of ours that has a `format`."""
-    return _decode(path, read_bytes(path), kind, newest_format)
-
-
-def _decode(path: Path, data: bytes, kind: type[Content], newest_format: int) -> Content:
-    try:
-        if msgspec.json.decode(data, type=Versioned).format > newest_format:
-            raise InputError(f"{path}: written by a newer Phonbench; it is left as it is")
-        return msgspec.json.decode(data, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Damaged(f"{path}: damaged ({error}); it is left as it is") from error
 
 
 def _folder_name(judge: str) -> str:
@@ -104,7 +86,7 @@ class Store:
         if data == written and type(document) is type(blank):
             document = copy(document)
         else:
-            document = _decode(path, data, type(blank), FORMAT)
+            document = decode_versioned(path, data, type(blank), FORMAT)
             for name in ("tokens", "marks", "labels"):  # a file that was edited by hand may be in any order
                 if len(getattr(document, name, ())) > 1:
                     setattr(document, name, in_order(getattr(document, name)))

@@ -16,11 +16,12 @@ from phonbench.cache import digest_of
 from phonbench.errors import InputError
 from phonbench.formats.labels import labels_beside
 from phonbench.formats.stamps import Stamp, stamp_of
+from phonbench.formats.versioned import Versioned, read_versioned
 from phonbench.records import Span, Token
-from phonbench.study.documents import FORMAT, Versioned
+from phonbench.study.documents import FORMAT
 from phonbench.study.marks import FORMANT_KINDS, Mark, between
 from phonbench.study.slots import anchor_of, by_token
-from phonbench.study.store import Store, read_versioned
+from phonbench.study.store import Store
 from phonbench.study.study import Study
 
 TRACKER_FILE = "tracker.json"

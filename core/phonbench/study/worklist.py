@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from phonbench.errors import InputError
+from phonbench.formats.phones import plain_label
 from phonbench.records import Token
 from phonbench.study.documents import Desk, Order, Status
 from phonbench.study.marks import title_of
@@ -34,11 +35,6 @@ def all_entries(study: Study, problem: Callable[[str], object] | None = None) ->
             if problem is None:
                 raise
             problem(str(error))
-
-
-def plain_label(label: str) -> str:
-    """Without ARPAbet's case and stress digits."""
-    return label.strip().lower().rstrip("012") or label.strip()
 
 
 def lot(*parts: object) -> float:

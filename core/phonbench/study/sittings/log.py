@@ -10,9 +10,9 @@ import msgspec
 from phonbench.analysis.takes.faults import TOLERATED, Fault
 from phonbench.errors import InputError
 from phonbench.formats.files import written
+from phonbench.formats.versioned import read_versioned
 from phonbench.records import Span, Token, token_id
 from phonbench.study.sittings.prompts import Prompt
-from phonbench.study.store import read_versioned
 
 LOG_NAME, FORMAT = "sittings.json", 1
 Purpose = Literal["room", "practice", "prompt", "added"]
