@@ -15,6 +15,8 @@ LANDMARK_KINDS: tuple[LandmarkKind, ...] = ("stop_release", "voice_onset", "nasa
 TokenKind = Literal["stop_release", "nasal_release", "nasal_closure", "vowel"]
 TOKEN_KINDS: tuple[TokenKind, ...] = ("stop_release", "nasal_release", "nasal_closure", "vowel")
 SAME_TOKEN_S = 0.04
+LONGEST_VOT_S = 0.2
+FULL_SCALE = 0.999  # a sample this large may be clipped
 
 
 class Span(NamedTuple):

@@ -58,7 +58,7 @@ def train(
         kinds = named(method).kinds if method else ALL_KINDS
         sources = _labelled_sources(tokens, kinds, monitor, marks, judge, channel)
         listed = [one.token for source in sources for one in source.listed]
-        method_of = chosen_methods(method, {token.speaker for token in listed} - {""}, from_columns=False)
+        method_of = chosen_methods(method, from_columns=False)
         needed = {method_of[kind] for token in listed for kind in ([token.kind] if token.kind else kinds)}
         examples = described(sources, needed, kinds, marks, monitor)
     try:

@@ -106,7 +106,7 @@ class Comparer:
                     tables[key] = pl.concat([*kept, self._table_of(rows.get(key, []), other)], rechunk=True)
                 elif old is None:
                     assert not isinstance(self.reference, JudgeSide) and not isinstance(other, JudgeSide)
-                    tables[key] = unmarked_pairs(self.study, self.reference, other, self._tolerance_s, monitor)
+                    tables[key] = unmarked_pairs(self.reference, other, self._tolerance_s, monitor)
             if changes or whole:
                 self._edition = object()
             self._tables, self._versions = self._tables | tables, versions

@@ -15,6 +15,7 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.settings import LpcSettings
 from phonbench.api.batch import Batch
 from phonbench.api.token_batch import automatic_rows
+from phonbench.evaluate.paired import MANUAL, UNMEASURABLE
 from phonbench.formats.tables import has_unit, rounded
 from phonbench.records import Token
 from phonbench.study.pooling import POOLED, Pool, least_blind, marks_of
@@ -31,13 +32,7 @@ from phonbench.study.slots import (
 from phonbench.study.study import Study
 from phonbench.study.values import TOKEN_COLUMNS, check_judge, token_columns
 
-MANUAL, AUTOMATIC, UNMEASURABLE, STALE = (
-    "manual",
-    "automatic",
-    "cannot be measured",
-    "manual, before the landmark moved",
-)
-ACCEPTED = "accepted"
+AUTOMATIC, ACCEPTED, STALE = "automatic", "accepted", f"{MANUAL}, before the landmark moved"
 _LONG = {
     "measure": pl.String(),
     "place": pl.String(),

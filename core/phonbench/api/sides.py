@@ -110,7 +110,6 @@ def described_table(path: Path) -> str:
 
 
 def unmarked_pairs(
-    study: Study,
     reference: MethodSide | TableSide,
     other: MethodSide | TableSide,
     within_s: float | None,

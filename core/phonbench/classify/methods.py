@@ -75,7 +75,7 @@ SPEAKER_METHOD = "nasal-network"
 BUILT_IN = "built-in"
 
 
-def default_for(kind: "TokenKind | None", *, speakers: int, from_columns: bool) -> str:
+def default_for(kind: "TokenKind | None", *, from_columns: bool) -> str:
     """The method that serves when none is named."""
     return "round-robin" if from_columns else "stop-network" if kind == "stop_release" else SPEAKER_METHOD
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -71,12 +71,12 @@ def built_in_model() -> Model:
     return Model((Part(BUILT_IN, method.kinds, {}, method.classifier.fit([])),))
 
 
-def chosen_methods(method: str | None, speakers: Collection[str], *, from_columns: bool) -> dict[TokenKind | None, str]:
+def chosen_methods(method: str | None, *, from_columns: bool) -> dict[TokenKind | None, str]:
     """The method for each kind of token: the named one, or else each kind's default."""
     if method and from_columns and not named(method).takes_columns:
         raise InputError(f"the method {method} works on sound, so it cannot be trained on a table's columns")
     kinds: list[TokenKind | None] = [*ALL_KINDS, None]
-    return {kind: method or default_for(kind, speakers=len(speakers), from_columns=from_columns) for kind in kinds}
+    return {kind: method or default_for(kind, from_columns=from_columns) for kind in kinds}
 
 
 def train_model(examples: Sequence[Example], method: str | None = None, only_for: Sequence[Example] = ()) -> Model:
@@ -86,7 +86,7 @@ def train_model(examples: Sequence[Example], method: str | None = None, only_for
     """
     speakers = sorted({example.token.speaker for example in examples} - {""})
     from_columns = any(example.from_columns for example in examples)
-    method_of = chosen_methods(method, speakers, from_columns=from_columns)
+    method_of = chosen_methods(method, from_columns=from_columns)
     by_kind, unused = defaultdict[TokenKind | None, list[Case]](list), Counter[str]()
     for example, group in zip(examples, groups_of(examples, natural_hold_out(examples)), strict=True):
         kind = example.token.kind

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phonbench.analysis.pulses.periods import LONGEST_PERIOD_S
 from phonbench.evaluate.matching import match_events
 from phonbench.evaluate.settings import REVISED, SETTLED, WITHDRAWN
-from phonbench.records import LANDMARK_KINDS, Floats, Span, Token
+from phonbench.records import LANDMARK_KINDS, LONGEST_VOT_S, Floats, Span, Token
 from phonbench.study.marks import BURST_KINDS, FORMANT_KINDS, Mark, MarkKind, Origin
 from phonbench.study.pooling import tolerance_s
 from phonbench.study.readings import Query, Reader, Reading
 from phonbench.study.results import BLOCK_S
 from phonbench.study.slots import LANDMARK
 
-LONGEST_VOT_S, LONGEST_PERIOD_S = 0.2, 0.025
 NO_READING = Reading()
 
 

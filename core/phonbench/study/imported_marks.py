@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from phonbench.errors import InputError
 from phonbench.evaluate.matching import match_events, sample_track
 from phonbench.formats.findings import Findings
-from phonbench.records import SAME_TOKEN_S, TOKEN_KINDS, Span, Token
+from phonbench.records import LONGEST_VOT_S, SAME_TOKEN_S, TOKEN_KINDS, Span, Token
 from phonbench.study.edits import Edit
-from phonbench.study.entries import LONGEST_VOT_S
 from phonbench.study.marks import FORMANT_KINDS, Mark, MarkKind, between, new_id, now, subject_of
 from phonbench.study.pooling import Pool
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, anchor_of, by_token, slots_of

@@ -22,10 +22,9 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.nasals.periods import pulses_around
 from phonbench.analysis.pulses.periods import median_f0_hz
 from phonbench.formats.phones import is_labial
-from phonbench.records import Span
+from phonbench.records import FULL_SCALE, Span
 
 F0_STRETCH_S = 0.05
-FULL_SCALE = 0.999
 Values = Sequence[float | Missing]
 Take = Callable[[Located, Protocol], Values]
 

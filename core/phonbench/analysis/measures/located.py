@@ -13,11 +13,10 @@ from phonbench.analysis.landmarks.prevoicing import LONGEST_LEAD_S
 from phonbench.analysis.methods import Method
 from phonbench.analysis.pulses.periods import voiced_runs
 from phonbench.audio import Recording
-from phonbench.records import Landmark, Span, Token, TokenKind
+from phonbench.records import LONGEST_VOT_S, Landmark, Span, Token, TokenKind
 
 ALIGNER_ERROR_S = 0.020
 STRAY_S = 0.05  # no landmark is found further than this outside its search span
-LONGEST_VOT_S = 0.2
 LONGEST_SEARCH_S = 60.0  # of a whole recording for its one token, and of one labelled interval
 SHORTEST_RECORDING_S = 0.04
 

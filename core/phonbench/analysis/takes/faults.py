@@ -10,7 +10,7 @@ from phonbench.analysis.landmarks.learned import Detector
 from phonbench.analysis.takes.loudness import FRAME_S, Loudness, frame_levels_db, loudness_of
 from phonbench.audio import Recording
 from phonbench.dsp.frames import decibels
-from phonbench.records import Flags, Floats, Integers, Landmark, LandmarkKind, Span
+from phonbench.records import FULL_SCALE, Flags, Floats, Integers, Landmark, LandmarkKind, Span
 
 Fault = Literal["interrupted", "no speech", "clipped", "dropout", "cut off", "no nasal", "too quiet", "noisy"]
 ADVICE: dict[Fault, str] = {
@@ -27,7 +27,7 @@ ADVICE: dict[Fault, str] = {
 TOLERATED: frozenset[Fault] = frozenset({"too quiet", "noisy"})
 
 QUIET_DB, CLEAR_OF_NOISE_DB = -40.0, 25.0
-FULL_SCALE, FLAT_WITHIN, FLAT_PEAKS = 0.999, 1e-4, 5
+FLAT_WITHIN, FLAT_PEAKS = 1e-4, 5
 DROPOUT_S, BESIDE_DROPOUT_S, STILL_SPEECH_DB = 0.002, 0.008, 25.0
 AROUND_SPEECH_S = 0.06
 # Low, since a good take that is refused costs the speaker more than a bad one that is doubted later.
