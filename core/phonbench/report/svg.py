@@ -28,7 +28,7 @@ class _Axis(NamedTuple):
 
     def placed(self, values: Floats | Sequence[float]) -> Floats:
         (low, high), (first, last) = self.span, self.ends
-        return first + (np.asarray(values, float) - low) * ((last - first) / (high - low or 1))
+        return np.asarray(first + (np.asarray(values, float) - low) * ((last - first) / (high - low or 1)))
 
     def ticks(self, named: Mapping[float, str]) -> list[tuple[float, str]]:
         places = zip(self.placed(list(named)).tolist(), named.values(), strict=True)
