@@ -52,7 +52,7 @@ def token_title(token: Token) -> str:
 def usable_name(name: str, known: list[str]) -> str:
     """Names that differ only in case would share one folder on some disks."""
     name = " ".join(name.split())[:LONGEST_NAME]
-    if not name or name.casefold() in (POOLED, "automatic"):
+    if not name or name.casefold() in (POOLED, "pooled", "automatic"):
         raise InputError("Give the judge a name of their own.")
     return next((judge for judge in known if judge.casefold() == name.casefold()), name)
 
@@ -104,7 +104,7 @@ class TokenList(QWidget):
             "Consonants, contexts, speakers, or part of a file's name or a note.\nEvery word must fit; commas mean or."
         )
         self.tokens = Table[Entry](
-            ("File", "Speaker", "Token", "Done"), self._token_cells, NO_TOKENS, (0, 0, 50, 56), left=3
+            ("File", "Speaker", "Token", "Done"), self._token_cells, NO_TOKENS, (0, 60, 50, 56), left=3
         )
         self.recordings = Table[tuple[str]](("Recording", "Done"), self._recording_cells, "", (0, 70))
         self.count = QLabel(textFormat=Qt.TextFormat.PlainText)
@@ -173,7 +173,10 @@ class TokenList(QWidget):
         filtered = desk.words or desk.status != "all"
         self.tokens.when_empty = NONE_OF.get(desk.status, "No token fits the filter.") if filtered else NO_TOKENS
         self.tokens.show_rows(self._queue.entries)
-        self.tokens.setColumnHidden(1, not any(entry.token.speaker for entry in self._queue.entries))
+        longest = max((entry.token.speaker for entry in self._queue.entries), key=len, default="")
+        widest = max(map(self.fontMetrics().horizontalAdvance, (longest, "Speaker")))
+        self.tokens.setColumnWidth(1, min(widest + 8, 84))
+        self.tokens.setColumnHidden(1, not longest)
         self.recordings.show_rows([(name,) for name in self._session.study.recordings])
         self._follow_recording()
         self._refresh()

@@ -21,6 +21,9 @@ def apply(name: str) -> None:
     for roles, colour in {
         (role.Base, role.ToolTipBase): theme.paper,
         (role.AlternateBase,): theme.window,
+        (role.Button,): QColor(theme.window)
+        .lighter(135 if name == "dark" else 100)
+        .name(),  # outlines vanish in the dark
         (role.Text, role.WindowText, role.ButtonText, role.ToolTipText): theme.ink,
         (role.PlaceholderText,): theme.faint,
         (role.Highlight, role.Accent, role.Link): theme.accent,
