@@ -74,6 +74,16 @@ def nasals(speech: Path, packaged: Path) -> None:
 @main.command()
 @speech_folder
 @packaged_folder
+def stops(speech: Path, packaged: Path) -> None:
+    """The built-in classifier's second opinion on stops. Then run `places`."""
+    from training.stops import train
+
+    train(speech, packaged)
+
+
+@main.command()
+@speech_folder
+@packaged_folder
 def places(speech: Path, packaged: Path) -> None:
     """The constants that turn the place scores into probabilities."""
     from training.places import calibrate

@@ -46,21 +46,37 @@ def fit(
 
     `loss_of` takes the outputs, features and targets of the frames that have their full context.
     """
-    rng, started, recent = np.random.default_rng(seed), time.monotonic(), []
-    hidden = [w.requires_grad_() for name, w in weights.items() if w.ndim == 2 and name != "output"]
-    others = [w.requires_grad_() for name, w in weights.items() if w.ndim == 1 or name == "output"]
-    optimisers = [
-        torch.optim.Muon(hidden, lr=rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, lr=rate, weight_decay=0.0),
-    ]
-    inner = slice(network.context_frames, -network.context_frames)
-    for step in range(steps):
+    rng, inner = np.random.default_rng(seed), slice(network.context_frames, -network.context_frames)
+
+    def batch_loss(halved: Weights) -> Any:
         parts = [part for examples, frames in sources for part in _drawn(examples, frames, rng)]
         rows = torch.from_numpy(np.concatenate([augment(rows, rng) for rows, _ in parts])).bfloat16()
         targets = torch.from_numpy(np.concatenate([targets for _, targets in parts])).float()
-        halved = {name: weight.bfloat16() for name, weight in weights.items()}
         outputs = forward(halved, network.dilations, rows[:, : len(weights["input"])])
-        loss = loss_of(outputs, rows[inner], targets[inner])
+        return loss_of(outputs, rows[inner], targets[inner])
+
+    descend(network, weights, batch_loss, steps=steps, rate=rate)
+
+
+def descend(
+    network: Network,
+    weights: Weights,
+    batch_loss: Callable[[Weights], Any],
+    *,
+    steps: int,
+    rate: float,
+    decay: float = 0.05,
+) -> None:
+    """Lower `batch_loss`, which is given the weights as bfloat16 and draws a new batch each time."""
+    started, recent = time.monotonic(), []
+    hidden = [w.requires_grad_() for name, w in weights.items() if w.ndim == 2 and name != "output"]
+    others = [w.requires_grad_() for name, w in weights.items() if w.ndim == 1 or name == "output"]
+    optimisers = [
+        torch.optim.Muon(hidden, lr=rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, lr=rate, weight_decay=0.0),
+    ]
+    for step in range(steps):
+        loss = batch_loss({name: weight.bfloat16() for name, weight in weights.items()})
         loss.backward()
         torch.nn.utils.clip_grad_norm_(hidden + others, 2.0)
         for optimiser in optimisers:

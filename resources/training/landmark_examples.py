@@ -87,3 +87,13 @@ def real_example(job: tuple[int, Sentence, Labels]) -> Example:
     samples = _with_fainter_murmurs(sentence.samples(speed), sentence.phones, labels, speed, rng)
     samples = recorded(samples, rng, harshness=0.15 if sentence.corpus in ("crowd", "stamps") else 0.5)
     return example(samples, labels, sentence.phones, speed)
+
+
+def clean_example(job: tuple[int, Sentence, Labels]) -> Example:
+    """Close to the recording as it was made, as most of the speech that phoneticians measure is."""
+    seed, sentence, labels = job
+    rng = np.random.default_rng([5, seed])
+    speed = random_speed(rng) ** 0.6
+    samples = _with_fainter_murmurs(sentence.samples(speed), sentence.phones, labels, speed, rng)
+    samples += samples.std() * 10 ** rng.uniform(-3.5, -2.2) * rng.standard_normal(len(samples), np.float32)
+    return example(samples.astype(np.float32), labels, sentence.phones, speed)

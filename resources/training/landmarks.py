@@ -1,6 +1,7 @@
 """Train the landmark model, which also names each landmark's place of articulation."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from phonbench.formats.phones import PLACES
 from phonbench.records import Floats
 from training.aligned import Labels, labels_of
 from training.fitting import Example, examples_from, fit, fresh_weights, save
-from training.landmark_examples import UNKNOWN, real_example, synthetic_example
+from training.landmark_examples import UNKNOWN, clean_example, real_example, synthetic_example
 from training.real_speech import Sentence, all_sentences
 
 WIDTH = 224
@@ -35,7 +36,7 @@ def disguised(rows: Floats, rng: np.random.Generator) -> Floats:
     return frames.reshape(rows.shape)
 
 
-def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
+def loss_of(outputs: Any, _rows: Any, targets: Any, timing_weight: float = 40) -> Any:
     outputs, bumps, classes = outputs.float(), targets[:, LANDMARK_SCORES], targets[:, LANDMARK_SCORES.stop :].long()
     known = (bumps != UNKNOWN).float()
     landmarks = binary_cross_entropy_with_logits(outputs[:, LANDMARK_SCORES], bumps * known, known)
@@ -43,26 +44,35 @@ def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
     place_scores = outputs[:, PLACE_SCORES].unflatten(1, (-1, len(PLACES)))
     places = cross_entropy(place_scores[placed], classes[:, :-1][placed], label_smoothing=0.03)
     phones = cross_entropy(outputs[:, PHONE_SCORES], classes[:, -1], ignore_index=UNKNOWN, label_smoothing=0.1)
-    return 40 * landmarks + 2 * places + 0.8 * phones
+    return timing_weight * landmarks + 2 * places + 0.8 * phones
 
 
-def altered_copies(labelled: list[tuple[Sentence, Labels]], group: str) -> list[Example]:
+def _copies(labelled: list[tuple[Sentence, Labels]], group: str, hours: float) -> list[tuple[int, Sentence, Labels]]:
     def group_of(sentence: Sentence) -> str:
         return "english" if sentence.speaker in ENGLISH else sentence.corpus if sentence.corpus in HOURS else "others"
 
     own, spoken_s = [pair for pair in labelled if group_of(pair[0]) == group], defaultdict[str, float](float)
     for sentence, _ in own:
         spoken_s[sentence.speaker] += sentence.phones[-1].end_s
-    scale = 3600 * HOURS[group] / sum(np.sqrt(list(spoken_s.values())))
+    scale = 3600 * hours / sum(np.sqrt(list(spoken_s.values())))
     jobs = [pair for pair in own for _ in range(round(min(scale / spoken_s[pair[0].speaker] ** 0.5, 30)))]
-    return examples_from(real_example, [(seed, *job) for seed, job in enumerate(jobs)])
+    return [(seed, *job) for seed, job in enumerate(jobs)]
+
+
+def grouped_examples(speech: Path, packaged: Path, clean_hours: Mapping[str, float]) -> dict[str, list[Example]]:
+    """Synthetic speech, altered copies of each group of real speech, and clean copies of the groups asked for."""
+    sentences = [sentence for sentence in all_sentences(speech, packaged) if not sentence.held_out]
+    labelled = list(zip(sentences, examples_from(labels_of, sentences), strict=True))
+    examples = {"synthetic": examples_from(synthetic_example, range(8000))}
+    for group in HOURS:
+        examples[group] = examples_from(real_example, _copies(labelled, group, HOURS[group]))
+    for group, hours in clean_hours.items():
+        examples[f"clean {group}"] = examples_from(clean_example, _copies(labelled, group, hours))
+    return examples
 
 
 def train(speech: Path, packaged: Path) -> None:
-    sentences = [sentence for sentence in all_sentences(speech, packaged) if not sentence.held_out]
-    labelled = list(zip(sentences, examples_from(labels_of, sentences), strict=True))
-    examples = {group: altered_copies(labelled, group) for group in HOURS}
-    examples["synthetic"] = examples_from(synthetic_example, range(8000))
+    examples = grouped_examples(speech, packaged, {})
     weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, PHONE_SCORES.stop)
     weights["output_bias"][LANDMARK_SCORES] = -5  # landmarks are rare
     sources = [(examples[group], rows) for group, rows in ROWS_A_STEP.items()]

@@ -1,4 +1,4 @@
-"""The place classifier that needs no training: the landmark network's own opinion, calibrated on unseen speakers."""
+"""The place classifier that needs no training: the networks' own opinion, calibrated on unseen speakers."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,16 +7,19 @@ import msgspec
 import numpy as np
 
 from phonbench.analysis.measures.located import Located
+from phonbench.analysis.nasals.learned import listen
 from phonbench.analysis.network import MODELS
 from phonbench.audio import Recording
 from phonbench.classify.cases import Case, Classifier, Features, Marks, from_scores, network_version
 from phonbench.classify.examples import examples_from
 from phonbench.classify.methods import BUILT_IN
 from phonbench.classify.model import answers, built_in_model
+from phonbench.classify.stop_network import stop_scores
 from phonbench.formats.phones import PLACES
 from phonbench.records import Floats, Token
 
 CALIBRATION = MODELS / "places.json"
+SECOND_OPINION_WEIGHT = 0.5  # beside the landmark network's; chosen on the held-out speakers
 
 
 class Calibration(msgspec.Struct):
@@ -36,7 +39,12 @@ def _calibrations() -> dict[str, Calibration]:
 
 
 def describe(token: Located, _marks: Marks | None) -> Features:
-    return {"scores": token.around.detector.place_scores(token.kind, token.landmark_s)}
+    audio, time_s = token.around.audio, token.landmark_s
+    if token.kind == "stop_release":
+        second = stop_scores(audio, time_s)
+    else:
+        second = listen(audio, time_s, closure=token.kind == "nasal_closure").scores
+    return {"scores": token.around.detector.place_scores(token.kind, time_s) + SECOND_OPINION_WEIGHT * second}
 
 
 def _probabilities(_: Untrained, cases: Sequence[Case]) -> Floats:
@@ -47,7 +55,11 @@ def _probabilities(_: Untrained, cases: Sequence[Case]) -> Floats:
     return from_scores(np.reshape(log_odds, (-1, len(PLACES))), range(len(PLACES)))
 
 
-CLASSIFIER = Classifier(Untrained, lambda _: Untrained(), _probabilities, lambda: network_version("landmarks"))
+def _version() -> str:
+    return " ".join(map(network_version, ("landmarks", "stops", "nasals")))
+
+
+CLASSIFIER = Classifier(Untrained, lambda _: Untrained(), _probabilities, _version)
 
 
 def place_probabilities(audio: Recording, tokens: Sequence[Token]) -> Floats:

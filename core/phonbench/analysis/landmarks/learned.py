@@ -19,8 +19,8 @@ from phonbench.records import Floats, Landmark, LandmarkKind, Span, TokenKind
 
 # As `python -m training thresholds` prints them.
 FOUND_ABOVE_P: dict[LandmarkKind, float] = {
-    "stop_release": 0.3,
-    "voice_onset": 0.35,
+    "stop_release": 0.25,
+    "voice_onset": 0.3,
     "nasal_release": 0.25,
     "nasal_closure": 0.3,
 }
@@ -113,8 +113,10 @@ class Detector:
         return Landmark(self._refined(kind, scores, frame), kind, float(share * sigmoid(scores[frame] + TOLD_LOG_ODDS)))
 
     def _refined(self, kind: LandmarkKind, scores: Floats, frame: int) -> float:
-        near = slice(max(frame - 2, 0), frame + 3)
-        time_s = float(np.average(self.times_s[near], weights=sigmoid(scores[near]) ** 2))
+        # A burst is one of perhaps several sharp peaks. The other kinds are gradual, and their mean is steadier.
+        reach, sharpness = (2, 2) if kind == "stop_release" else (SIDE_FRAMES, 1)
+        near = slice(max(frame - reach, 0), frame + reach + 1)
+        time_s = float(np.average(self.times_s[near], weights=sigmoid(scores[near]) ** sharpness))
         return burst_start_s(self.audio, time_s) if kind == "stop_release" else self.on_pulse(time_s)
 
     def on_pulse(self, time_s: float) -> float:
