@@ -14,6 +14,7 @@ from phonbench.errors import InputError
 from phonbench.records import Floats, Integers, Token
 
 MOST_CELLS = 1000
+MANNERS = 2  # long and short lag
 
 
 class Cell(NamedTuple):
@@ -76,7 +77,8 @@ class Lender:
         sharing = defaultdict[tuple[int, ...], list[Cell]](list)
         served = {wider for own in set(cells) for wider in own.widenings()}
         if only_for:  # whatever their manner turns out to be
-            labels, manners = {(sex_of(token), plain(token.context)) for token in only_for}, {"", *self._manners}
+            labels, manners = {(sex_of(token), plain(token.context)) for token in only_for}, set(self._manners)
+            manners |= {""} if len(manners) < MANNERS else set()
             served = {Cell(manner, *label).among(served) for manner in manners for label in labels}
         for cell in sorted(served):
             sharing[tuple(self.members(cell, fewest).tolist())].append(cell)

@@ -1,7 +1,7 @@
 """A discriminant for each context, with its bands and formant times searched for (Hasegawa-Johnson 1996, §5.2)."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +18,7 @@ from phonbench.records import Floats, Integers, Token
 
 OFFSETS_MS = np.arange(0.0, 81, 5)
 SAMPLES, BURST_MEASURES, TOKENS_A_COEFFICIENT = 5, 4, 5
+KEPT_BANDS = 500
 # Low and high edges of the low band, the high band and the front cavity's band, whose low edge is counted from F2.
 FIRST_EDGES_HZ = np.array([*rules.LOW_BAND_HZ, *rules.HIGH_BAND_HZ, -rules.F2_MARGIN_HZ, rules.CEILING_HZ])
 EDGE_RANGES_HZ = np.array(
@@ -49,8 +50,16 @@ class Measurable(NamedTuple):
         if "peaks" not in cases[0].features:
             return cls(tracks_hz, None, np.empty(0))
         frequencies_hz, levels_db, tops_db = zip(*(case.features["peaks"] for case in cases), strict=True)
-        peaks = rules.Peaks(stacked(frequencies_hz), stacked(levels_db), np.array(tops_db))
+        # Stored peak by peak, each token's largest is found several times as fast.
+        peaks_hz, peaks_db = (np.asfortranarray(stacked(rows)) for rows in (frequencies_hz, levels_db))
+        peaks = rules.Peaks(peaks_hz, peaks_db, np.array(tops_db))
         return cls(tracks_hz, peaks, np.array([case.features["f2_hz"] for case in cases]))
+
+    def only(self, members: Integers) -> "Measurable":
+        if not self.peaks:
+            return self._replace(formants_hz=self.formants_hz[members])
+        peaks = rules.Peaks(*(part[members] for part in self.peaks))
+        return Measurable(self.formants_hz[members], peaks, self.f2_hz[members])
 
     def band(self, band: int, low_hz: float, high_hz: float) -> Floats:
         """The measures that one of the three bands gives: shape (tokens, 1 or 2)."""
@@ -84,10 +93,10 @@ def _rows(values: Floats) -> Floats:
     return np.ascontiguousarray(filled(values, known_means(values)).T)
 
 
-def searched_edges_hz(tokens: Measurable, places: Integers) -> Floats:
-    """Move whichever edge helps most by one DFT bin, until none helps."""
+def searched_edges_hz(measured: Callable[..., Floats], places: Integers) -> Floats:
+    """Move whichever edge helps most by one DFT bin, until none helps. `measured` is as `Measurable.band`."""
     band, edges_hz, steps_hz = (
-        cache(lambda *edges: _rows(tokens.band(*edges))),
+        cache(lambda *edges: _rows(measured(*edges))),
         FIRST_EDGES_HZ,
         BIN_HZ * np.vstack([np.zeros(6), np.eye(6), -np.eye(6)]),
     )
@@ -128,20 +137,21 @@ class ContextLda(msgspec.Struct):
     fits: list[Fitted]
 
 
-def _fitted(cells: list[Cell], cases: Sequence[Case]) -> Fitted:
-    tokens, places = Measurable.of(cases), places_of(cases)
-    edges_hz = searched_edges_hz(tokens, places) if tokens.peaks else np.empty(0)
-    samples = searched_samples(tokens, places, edges_hz)
-    means = known_means(values := tokens.values(edges_hz, samples))
-    return Fitted(cells, edges_hz, samples, means, *discriminant(filled(values, means), places))
-
-
 def fit(cases: Sequence[Case], only_for: Sequence[Token] = ()) -> ContextLda:
     lender = Lender(cases, np.array([case.features["profile"] for case in cases]))
     fewest = TOKENS_A_COEFFICIENT * (SAMPLES + BURST_MEASURES * ("peaks" in cases[0].features))
-    pools = lender.pools(lender.cells, fewest, only_for)
-    fits = [_fitted(cells, [cases[index] for index in members]) for members, cells in pools]
-    return ContextLda(np.unique(places_of(cases)).tolist(), fits)
+    tokens, every_place = Measurable.of(cases), places_of(cases)
+    band = lru_cache(KEPT_BANDS)(tokens.band)  # the searches of all cells start alike
+
+    def fitted(members: Integers, cells: list[Cell]) -> Fitted:
+        own, places = tokens.only(members), every_place[members]
+        edges_hz = searched_edges_hz(lambda *edges: band(*edges)[members], places) if own.peaks else np.empty(0)
+        samples = searched_samples(own, places, edges_hz)
+        means = known_means(values := own.values(edges_hz, samples))
+        return Fitted(cells, edges_hz, samples, means, *discriminant(filled(values, means), places))
+
+    fits = [fitted(*pool) for pool in lender.pools(lender.cells, fewest, only_for)]
+    return ContextLda(np.unique(every_place).tolist(), fits)
 
 
 def probabilities(model: ContextLda, cases: Sequence[Case]) -> Floats:

@@ -15,7 +15,7 @@ from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, STATE
 from phonbench.analysis.measures.located import Located
 from phonbench.classify.cases import Array, Case, Classifier, Features, Marks, from_scores, places_of
 from phonbench.classify.cells import Cell, Lender
-from phonbench.classify.processes import Processes
+from phonbench.classify.processes import Processes, frame_before
 from phonbench.classify.releases import formants_hz, manner, spectra_after, vowel_level_db
 from phonbench.evaluate.matching import match_events
 from phonbench.records import Floats, Integers, Token
@@ -108,7 +108,7 @@ class Hypothesis:
 
         def densities(quantity: int, levels_db: Floats) -> Floats:
             levels_db = levels_db[:, FORMANT_BINS[formant]].T.astype(np.float32)
-            logs = self.levels.log_densities(quantity, levels_db, np.roll(levels_db, 1, axis=1)[:, None])
+            logs = self.levels.log_densities(quantity, levels_db, frame_before(levels_db)[:, None])
             return np.where(np.isnan(logs), BETWEEN_PEAKS, np.exp(logs) + 1e-6).transpose(2, 0, 1)
 
         peaks_db, on_peak_p = features["peaks_db"], self._on_peak_p[formant][:, None]
