@@ -98,7 +98,8 @@ def _both_sides(
     offsets_ms, pool, marked = _offsets_ms(study.protocol), Pool(study), list[_Marked]()
 
     def tasks_of(recording: str) -> list[Task]:
-        wanted, marks = filter(is_wanted, study.tokens(recording)), marks_of(study, recording, judge, pool)
+        wanted = list(filter(is_wanted, study.tokens(recording)))
+        marks = marks_of(study, recording, judge, pool) if wanted else []
         if not (own := list(_marked(recording, wanted, marks, measure_names(offsets_ms), latest=question.latest))):
             return []
         audio, method = study.open_audio(recording), method_for(study, recording, "formants", choices.formants)
