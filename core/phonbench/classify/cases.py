@@ -36,7 +36,7 @@ class Classifier(Generic[Parameters]):
     fit: Callable[[Sequence[Case]], Parameters]
     probabilities: Callable[[Parameters, Sequence[Case]], Floats]
     version: Callable[[], str] = lambda: "1"  # changes whenever stored parameters would mean something else
-    fit_for: Callable[[Sequence[Case], Sequence[Token]], Parameters] | None = None  # quicker, for these tokens only
+    fit_for: Callable[[Sequence[Case], Sequence[Case]], Parameters] | None = None  # quicker, for these tokens only
 
 
 def matrix(cases: Sequence[Case], names: Sequence[str]) -> Floats:

@@ -11,10 +11,9 @@ from phonbench.analysis.formants.transcribed import plain, sex_of
 from phonbench.classify.cases import Case, places_of
 from phonbench.classify.linear import filled, known_means
 from phonbench.errors import InputError
-from phonbench.records import Floats, Integers, Token
+from phonbench.records import Floats, Integers
 
 MOST_CELLS = 1000
-MANNERS = 2  # long and short lag
 
 
 class Cell(NamedTuple):
@@ -71,15 +70,13 @@ class Lender:
         return np.flatnonzero(ranks <= furthest)
 
     def pools(
-        self, cells: Iterable[Cell], fewest: int, only_for: Sequence[Token] = ()
+        self, cells: Iterable[Cell], fewest: int, only_for: Sequence[Case] = ()
     ) -> list[tuple[Integers, list[Cell]]]:
         """Sets of cases to train on, each with those of the cells, and of their widenings, that it serves."""
         sharing = defaultdict[tuple[int, ...], list[Cell]](list)
         served = {wider for own in set(cells) for wider in own.widenings()}
-        if only_for:  # whatever their manner turns out to be
-            labels, manners = {(sex_of(token), plain(token.context)) for token in only_for}, set(self._manners)
-            manners |= {""} if len(manners) < MANNERS else set()
-            served = {Cell(manner, *label).among(served) for manner in manners for label in labels}
+        if only_for:
+            served = {Cell.of(case).among(served) for case in only_for}
         for cell in sorted(served):
             sharing[tuple(self.members(cell, fewest).tolist())].append(cell)
         return [(np.array(members), served) for members, served in sharing.items()]

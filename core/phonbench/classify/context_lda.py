@@ -14,7 +14,7 @@ from phonbench.classify.cases import Array, Case, Classifier, Features, Marks, f
 from phonbench.classify.cells import Cell, Lender
 from phonbench.classify.linear import discriminant, filled, known_means
 from phonbench.classify.releases import formants_hz, manner, spectra_after, stacked, vowel_level_db
-from phonbench.records import Floats, Integers, Token
+from phonbench.records import Floats, Integers
 
 OFFSETS_MS = np.arange(0.0, 81, 5)
 SAMPLES, BURST_MEASURES, TOKENS_A_COEFFICIENT = 5, 4, 5
@@ -137,7 +137,7 @@ class ContextLda(msgspec.Struct):
     fits: list[Fitted]
 
 
-def fit(cases: Sequence[Case], only_for: Sequence[Token] = ()) -> ContextLda:
+def fit(cases: Sequence[Case], only_for: Sequence[Case] = ()) -> ContextLda:
     lender = Lender(cases, np.array([case.features["profile"] for case in cases]))
     fewest = TOKENS_A_COEFFICIENT * (SAMPLES + BURST_MEASURES * ("peaks" in cases[0].features))
     tokens, every_place = Measurable.of(cases), places_of(cases)

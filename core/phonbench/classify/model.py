@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from phonbench.classify.cases import HIDDEN, Case
+from phonbench.classify.cases import HIDDEN, Case, Features
 from phonbench.classify.examples import Example
 from phonbench.classify.groups import FEWEST_OF_A_PLACE, groups_of, natural_hold_out
 from phonbench.classify.methods import ALL_KINDS, BUILT_IN, default_for, named
@@ -114,9 +114,14 @@ def train_model(examples: Sequence[Example], method: str | None = None, only_for
 def _part(method: str, cases: Sequence[Case], only_for: Sequence[Example]) -> Part:
     counts = Counter(PLACES[case.place] for case in cases)
     kinds = tuple(dict.fromkeys(case.token.kind for case in cases))
-    classifier, tokens = named(method).classifier, [replace(one.token, consonant="") for one in only_for]
-    fitted = classifier.fit_for(cases, tokens) if tokens and classifier.fit_for else classifier.fit(cases)
+    classifier = named(method).classifier
+    asked = [_hidden(one, features) for one in only_for if not isinstance(features := one.features(method), str)]
+    fitted = classifier.fit_for(cases, asked) if asked and classifier.fit_for else classifier.fit(cases)
     return Part(method, kinds, dict(counts), fitted)
+
+
+def _hidden(example: Example, features: Features) -> Case:
+    return Case(replace(example.token, consonant=""), HIDDEN, features)
 
 
 def unanswered(example: Example, reason: str) -> Answer:
@@ -135,7 +140,7 @@ def answers(model: Model, examples: Sequence[Example]) -> list[Answer]:
         elif isinstance(features := example.features(part.method), str):
             found[index] = unanswered(example, features)
         else:
-            asked[id(part)][index] = Case(replace(example.token, consonant=""), HIDDEN, features)
+            asked[id(part)][index] = _hidden(example, features)
     for part in model.parts:
         if cases := asked[id(part)]:
             for index, row in zip(cases, _probabilities(model, part, list(cases.values())), strict=True):

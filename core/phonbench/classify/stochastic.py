@@ -18,7 +18,7 @@ from phonbench.classify.cells import Cell, Lender
 from phonbench.classify.processes import Processes, frame_before
 from phonbench.classify.releases import formants_hz, manner, spectra_after, vowel_level_db
 from phonbench.evaluate.matching import match_events
-from phonbench.records import Floats, Integers, Token
+from phonbench.records import Floats, Integers
 
 FRAMES = 6
 OFFSETS_MS = 1000 * HMM_STEP_S * np.arange(FRAMES)
@@ -72,7 +72,7 @@ class StochasticModel(msgspec.Struct):
     levels: list[Fitted]
 
 
-def fit(cases: Sequence[Case], only_for: Sequence[Token] = ()) -> StochasticModel:
+def fit(cases: Sequence[Case], only_for: Sequence[Case] = ()) -> StochasticModel:
     tracks = np.stack([_tracks(case.features, case.features["bins"]) for case in cases], axis=1)
     lender, places = Lender(cases, np.hstack(list(tracks[:6]))), places_of(cases)
 
