@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Container, Hashable
 from typing import Any
 
-DELAY_S, RETRY_S = 0.1, 2.0
+DELAY_S, RETRY_S = 0.3, 2.0  # scrolling changes what a judge has seen at every frame
 Alteration = Callable[[Any], None]
 Writer = Callable[[Alteration], None]
 
