@@ -344,3 +344,12 @@ def test_a_missing_recording_is_named(tmp_path):
 def test_a_numpy_time_is_saved(tmp_path):
     assert add_pulse(Study(saved(tmp_path / "a.wav")), "1", time_s=np.float64(0.25))
     assert Study(tmp_path).marks("a.wav")["ann"][0].time_s == 0.25
+
+
+def test_a_damaged_desk_keeps_nobody_from_the_marks(tmp_path):
+    add_pulse(Study(saved(tmp_path / "a.wav")), "1")
+    (path := tmp_path / "phonbench/judges/ann/desk.json").write_text("{")
+    with pytest.warns(InputWarning, match="json is damaged"):
+        (study := Study(tmp_path)).set_desk("ann", words="b")
+        assert study.autosave.flush()
+    assert (Study(tmp_path).desk("ann").blind, len(list(path.parent.glob("*.damaged-*")))) == (True, 1)

@@ -3,18 +3,21 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import msgspec
+from msgspec.structs import replace
 
 from phonbench.errors import InputError
 from phonbench.formats.files import read_bytes, replacing
 from phonbench.formats.versioned import Damaged, Versioned, decode_versioned
 from phonbench.study.documents import FORMAT, Desk, MarksFile, RecordingFile, StudyFile
 from phonbench.study.edits import in_order
+from phonbench.study.marks import now
 from phonbench.study.places import STUDY_FILE, store_of
 
 LOCK_WAIT_S = 10
@@ -71,15 +74,16 @@ class Store:
         path = self.path / place
         try:
             return self._decoded(path, blank)
-        except Damaged as damage:
-            if not _spare_of(path).exists():
-                raise
-            try:
+        except Damaged:
+            with suppress(InputError):
                 document = self._decoded(_spare_of(path), blank)
-            except Damaged:
-                raise damage from None
-            self._notice(f"{path} is damaged, so the spare copy from its last save is used. The damaged file is kept.")
-            return document
+                self._notice(f"{path} is damaged, so the spare from its last save is used. The damaged file is kept.")
+                return document
+            if not isinstance(blank, Desk):
+                raise
+            # A desk holds no marks, so the study can go on. Assume the worst of what its judge has seen.
+            self._notice(f"{path} is damaged, so that judge starts at the top. The damaged file is kept.")
+            return replace(blank, blind=True, compared_at=now())
 
     def _decoded(self, path: Path, blank: Document) -> Document:
         data, (written, document) = read_bytes(path), self._last_written
