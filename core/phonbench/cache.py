@@ -55,8 +55,11 @@ def digest_of(key: object) -> str:
 
 
 def sound_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, xxh3_128).hexdigest()
+    except OSError as error:  # it was moved, or its drive went away, since it was opened
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def cached(key: object, compute: Callable[[], pl.DataFrame], journal: Path | None = None) -> pl.DataFrame:

@@ -38,10 +38,11 @@ def test_nothing_fails_and_no_take_is_lost(launch, qtbot, tmp_path, monkeypatch,
             QTest.keyClick(page.sitting, key)
 
     def read_a_prompt():
+        user.until(lambda: window.session.settled)  # an earlier T may still be on its way to Transcribe
         window.switch_to("Record")
         if not booth.conductor:
             rng.choice([button for button in (page.setup.start, page.setup.resume) if button.isVisible()]).click()
-        user.until(lambda: booth.seated.source)
+        user.until(lambda: window.switch_to("Record") or booth.seated.source)
         if booth.seated.step != "takes":
             QTest.mouseClick(page.steps, LEFT, pos=page.steps.tabRect(2).center())
         press(Qt.Key.Key_Space)

@@ -10,6 +10,7 @@ import soundfile
 import phonbench
 from phonbench import cache, jobs
 from phonbench.analysis.methods import FORMANTS, LANDMARKS, PULSES, Method
+from phonbench.audio import open_recording
 from phonbench.study.study import Study
 from support import audio_of, saved, spoken
 
@@ -126,3 +127,17 @@ def test_a_task_is_tried_again_if_it_lost_a_race_to_import_and_for_no_other_caus
     with pytest.raises(KeyError):
         list(jobs.in_order([lambda: calls.append(1) or {}["scipy"]]))
     assert calls == [1]
+
+
+def test_a_recording_that_goes_away_once_opened_is_named(tmp_path, monkeypatch):
+    def open_and_lose(path, **options):
+        audio = open_recording(path, **options)
+        if path.name == "a.wav":
+            path.unlink()
+        return audio
+
+    saved(tmp_path / "a.wav"), saved(tmp_path / "b.wav")
+    monkeypatch.setattr("phonbench.api.batch.open_recording", open_and_lose)
+    monitor = phonbench.Monitor(notice=lambda _: None)
+    assert len(phonbench.pulses(tmp_path).collect(monitor)) > 0
+    assert ["a.wav: No such file" in failure for failure in monitor.failures] == [True]
