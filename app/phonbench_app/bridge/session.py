@@ -15,7 +15,6 @@ from phonbench.study.sheets import Sheets
 from phonbench.study.study import Study
 from phonbench.study.token_work import TokenWork
 from phonbench.study.worklist import REVEALING_ORDERS, REVEALING_STATUSES
-from phonbench_app.bridge.answers import Answers
 from phonbench_app.bridge.shelf import Opened, Shelf, opened
 from phonbench_app.bridge.state import State
 from phonbench_app.bridge.workers import Job, Urgency
@@ -181,7 +180,8 @@ class Session(State):
         self._asked_for, self._mismatch = entry.recording, entry.mismatch or ""
         self.editor = editor = self.editor_for(entry, self.redraw)
         self.work, self.labels = TokenWork(editor), LabelWork(editor)
-        self.labels.beside, self.answers = entry.tiers, Answers(self._results, self.workers, self.take_answer)
+        self.labels.beside = entry.tiers
+        self._forget_answers()
         if time_s is None and token_id not in editor.sheet.by_id and (opening or self.blind):
             token_id = next(iter(editor.sheet.by_id), None)
         self._go_to(time_s, token_id)
@@ -198,19 +198,15 @@ class Session(State):
         """Undo or redo, and show where."""
         assert self.editor
         step = self.editor.undo() if back else self.editor.redo()
-        if len(step) == 1:
-            token_id, slot = next(((m.token, m.slot) for m in step[0].marks() if m.slot), (None, None))
-            if step[0].recording != self.editor.recording or token_id not in (
-                None,
-                self.work.token_id,
-            ):
-                self.open_recording(step[0].recording, token_id=token_id)
-            if slot and (self.work.slot or self.blind) and step[0].recording == self.editor.recording:
-                self.work.lead_to(
-                    next((each for each in self.work.slots if each.name == slot), None)
-                    if back
-                    else next(iter(self.work.open), None)
-                )
+        if len(step) != 1:
+            return
+        (edit,) = step
+        token_id, slot = next(((mark.token, mark.slot) for mark in edit.marks() if mark.slot), (None, None))
+        if edit.recording != self.editor.recording or token_id not in (None, self.work.token_id):
+            self.open_recording(edit.recording, token_id=token_id)
+        if slot and (self.work.slot or self.blind) and edit.recording == self.editor.recording:
+            slots = [each for each in self.work.slots if each.name == slot] if back else self.work.open
+            self.work.lead_to(next(iter(slots), None))
 
     def read_again(self) -> None:
         """Take in what another window has saved of this recording."""
@@ -268,7 +264,7 @@ class Session(State):
             order = "shuffled" if blind and desk.order in REVEALING_ORDERS else desk.order
             status = "all" if blind and desk.status in REVEALING_STATUSES and not self.adjudicating else desk.status
             self.editor.study.set_desk(self.judge, blind=blind, order=order, status=status)
-            self.answers = Answers(self._results, self.workers, self.take_answer)
+            self._forget_answers()
             self._set_up(self.editor)
             self._go_to(None, self.work.token_id)
         self.refresh()

@@ -68,7 +68,7 @@ class State(QObject):
         self.workers, self.player = Workers(), Player(self.message.emit)
         self.workers.failed.connect(self.message)
         self._results = Results()
-        self.answers = Answers(self._results, self.workers, self.take_answer)
+        self._forget_answers()
         self._told: set[str] = set()
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._announce)
@@ -98,6 +98,10 @@ class State(QObject):
 
     def redraw(self) -> None:
         self._redraw.start()
+
+    def _forget_answers(self) -> None:
+        """So that no view shows its last answer while it waits for a new one."""
+        self.answers = Answers(self._results, self.workers, self.take_answer)
 
     def take_answer(self, _answer: object = None) -> None:
         """One that was only made ready changes no picture, unless a view has come to wait for it."""

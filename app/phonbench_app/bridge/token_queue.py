@@ -176,27 +176,21 @@ class TokenQueue(QObject):
         basis = (row, session.judge, session.choices, frozenset(session.layers), len(session.shelf))
         if basis == self._ahead_of:
             return
-        self._ahead_of, jobs = basis, []
-        for recording, token in self.entries[row + 1 : row + 1 + MADE_READY]:
-            if entry := session.shelf.get(recording):
-                work = TokenWork(editor := session.editor_for(entry))
-                if fresh := editor.sheet.by_id.get(token.id):
-                    work.go_to(fresh)
-                    requests = (request for request in self.needs(work) if editor.results.ready(request) is None)
-                    jobs += [
-                        Job(request, partial(editor.results.get, request), session.take_answer, Urgency.SOON)
-                        for request in requests
-                    ]
-            else:
-                jobs.append(
-                    Job(
-                        (session.study, recording),
-                        partial(opened, session.editor.study, recording),
-                        partial(self._shelve, session.study),
-                        Urgency.SOON,
-                    )
-                )
-        session.workers.want((self, "ahead"), jobs)
+        self._ahead_of, coming = basis, self.entries[row + 1 : row + 1 + MADE_READY]
+        session.workers.want((self, "ahead"), [job for entry in coming for job in self._readying(*entry)])
+
+    def _readying(self, recording: str, token: Token) -> list[Job]:
+        """First the recording is opened, and then what the token needs is worked out."""
+        session, study = self._session, self._session.work.editor.study
+        if (entry := session.shelf.get(recording)) is None:
+            work = partial(opened, study, recording)
+            return [Job((study, recording), work, partial(self._shelve, study), Urgency.SOON)]
+        ahead = TokenWork(editor := session.editor_for(entry))
+        if (fresh := editor.sheet.by_id.get(token.id)) is None:
+            return []
+        ahead.go_to(fresh)
+        wanted = (request for request in self.needs(ahead) if editor.results.ready(request) is None)
+        return [Job(each, partial(editor.results.get, each), session.take_answer, Urgency.SOON) for each in wanted]
 
     def _shelve(self, study: object, entry: Opened) -> None:
         if study is self._session.study:

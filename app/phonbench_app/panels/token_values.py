@@ -1,6 +1,7 @@
 """The values of the token in hand: manual, automatic and their difference, or each judge's when adjudicating."""
 
 import math
+from operator import is_
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex
@@ -33,7 +34,7 @@ class TokenValues(Table[Slot]):
         super().__init__(("Value",), self._cells, empty)
         self._session = session
         self._automatic: tuple[Row | None, Row | None] = None, None
-        self._basis: object = None
+        self._basis: tuple[object, ...] = ()
         self._token_id: str | None = None
         self.setToolTip(f"Click a row to set that value. {STALE_SIGN} was taken before the landmark moved.")
         self.clicked.connect(self._choose)
@@ -43,9 +44,9 @@ class TokenValues(Table[Slot]):
         session, work = self._session, self._session.work
         self._automatic = fetch_token_rows(session)
         basis = (work.editor.sheet, work.token, work.slot, *self._automatic, session.blind, session.judge)
-        if self._basis == (ids := list(map(id, basis))):
+        if self._basis and all(map(is_, basis, self._basis)):
             return
-        self._basis, self._held = ids, basis
+        self._basis = basis
         if session.adjudicating:
             headers = ["Settled", *(f"{number}: {judge}" for number, judge in enumerate(voters(work), 1))]
         else:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from phonbench.errors import InputError
-from phonbench.study.marks import Mark
+from phonbench.study.marks import Mark, new_id, now
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import Slot
 from phonbench.study.token_work import TokenWork
@@ -23,16 +23,15 @@ def take_vote(work: TokenWork, number: int) -> None:
     if work.editor.judge != ADJUDICATED or number > len(judges) or judges[number - 1] not in votes(work, slot):
         raise InputError("While you adjudicate, this takes the value in that judge's column.")
     vote = work.editor.sheets.pool.mean({judges[number - 1]: votes(work, slot)[judges[number - 1]]})
-    work.editor.commit(f"settle {slot.title}", [_settled(work, vote)])
+    work.editor.commit(f"settle {slot.title}", [_settled(vote)])
     work.advance()
 
 
-def _settled(work: TokenWork, mark: Mark) -> Mark:
-    fresh = work.editor.new_mark("pulse", 0)
-    return replace(mark, id=fresh.id, origin="adjudicated", made_at=fresh.made_at, first_blind=None, anchor_s=None)
+def _settled(mark: Mark) -> Mark:
+    return replace(mark, id=new_id(), origin="adjudicated", made_at=now(), first_blind=None, anchor_s=None)
 
 
 def take_means(work: TokenWork) -> None:
     """For all of the token's disagreements that are still open."""
     pooled = work.editor.sheet.pooled.get(work.current().id, {})
-    work.editor.commit("settle on the mean", [_settled(work, pooled[slot.name]) for slot in work.open])
+    work.editor.commit("settle on the mean", [_settled(pooled[slot.name]) for slot in work.open])

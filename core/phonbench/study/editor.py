@@ -18,6 +18,7 @@ from phonbench.study.marking import TOKEN_REACH_S, Marking
 from phonbench.study.marks import (
     BURST_KINDS,
     FORMANT_KINDS,
+    TAKEN_AS_OFFERED,
     Mark,
     MarkKind,
     Origin,
@@ -105,7 +106,7 @@ class Editor:
     def pinning(self, span: Span) -> list[Mark]:
         """The formant points that the judge put somewhere, as opposed to those only accepted."""
         points = (mark for mark in self.marks_in(span) if mark.kind in FORMANT_KINDS and mark.measurable)
-        return [mark for mark in points if self.retracking and mark.origin not in ("accepted", "retracked")]
+        return [mark for mark in points if self.retracking and mark.origin not in TAKEN_AS_OFFERED]
 
     def pins(self, span: Span) -> list[Pin]:
         marks = sorted(self.pinning(span), key=lambda mark: mark.time_s)
@@ -129,6 +130,9 @@ class Editor:
         if onward:
             self.select(onward[0])
 
+    def _origin(self, given: Origin | None = None) -> Origin:
+        return "adjudicated" if self.judge == ADJUDICATED else given or ("blind" if self.blind else "assisted")
+
     def new_mark(
         self,
         kind: MarkKind,
@@ -138,7 +142,7 @@ class Editor:
         **values: Any,
     ) -> Mark:
         """It is blind only for now: putting it where the judge has seen results makes it assisted."""
-        origin = "adjudicated" if self.judge == ADJUDICATED else origin or ("blind" if self.blind else "assisted")
+        origin = self._origin(origin)
         if subject_of(kind) not in ("formants", "burst"):
             frequency_hz = None
         return Mark(
@@ -218,8 +222,7 @@ class Editor:
             raise InputError("Select the mark that cannot be measured.")
         if mark.slot and not mark.measurable:
             raise InputError("Set a value in its place, or remove it.")
-        fresh = self.new_mark("pulse", 0)
-        self.put(replace(mark, measurable=not mark.measurable, origin=fresh.origin, made_at=fresh.made_at))
+        self.put(replace(mark, measurable=not mark.measurable, origin=self._origin(), made_at=now()))
 
     def snap(self, to: Literal["peak", "zero crossing"]) -> None:
         """Move the selected pulse or landmark, or else the selection's edges or the cursor, on the waveform."""

@@ -9,7 +9,7 @@ from phonbench.errors import InputError
 from phonbench.records import TOKEN_KINDS, Span, Token, token_id
 from phonbench.study.dossier import twin_of
 from phonbench.study.edits import Edit, Item, Withdrawn
-from phonbench.study.marks import FORMANT_KINDS, Mark, Subject, between, subject_of
+from phonbench.study.marks import FORMANT_KINDS, TAKEN_AS_OFFERED, Mark, Subject, between, subject_of
 from phonbench.study.sheets import Sheet
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, extent_of, slots_of
 from phonbench.study.study import Study
@@ -80,7 +80,7 @@ class Marking:
         return mark
 
     def _replaced_by(self, mark: Mark) -> list[Mark]:
-        accepted = mark.origin in ("accepted", "retracked")  # must not take the place of the pin that it follows
+        accepted = mark.origin in TAKEN_AS_OFFERED  # must not take the place of the pin that it follows
         reach_s = -1 if accepted else SAME_MARK_S[subject_of(mark.kind)]
         replaced = [
             old

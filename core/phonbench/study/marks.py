@@ -33,6 +33,7 @@ Origin = Literal[
     "synthetic",  # a synthesiser's true value
 ]
 NOT_JUDGED: tuple[Origin, ...] = ("imported", "synthetic")  # nobody's judgement
+TAKEN_AS_OFFERED: tuple[Origin, ...] = ("accepted", "retracked")  # so not pins
 
 
 class Mark(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

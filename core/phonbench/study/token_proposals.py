@@ -11,9 +11,9 @@ from phonbench.audio import Recording
 from phonbench.errors import InputError
 from phonbench.records import Token
 from phonbench.study.editor import Editor
-from phonbench.study.marks import FORMANT_KINDS, Origin, subject_of
+from phonbench.study.marks import FORMANT_KINDS, TAKEN_AS_OFFERED, Origin, subject_of
 from phonbench.study.place_guess import Guess, guesses
-from phonbench.study.results import Request
+from phonbench.study.results import Choices, Request
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, Slot, extent_of
 
 if TYPE_CHECKING:
@@ -67,12 +67,11 @@ class TokenProposals:
         pinned_at = max((mark.made_at or "" for mark in editor.pinning(extent.widened(0.1))), default="")
         for slot in sheet.asked(self.token):
             old, value = filled.get(slot.name), proposed_value(row, slot)
-            outdated = old and old.origin in ("accepted", "retracked") and (old.made_at or "") < pinned_at
+            outdated = old and old.origin in TAKEN_AS_OFFERED and (old.made_at or "") < pinned_at
             if math.isnan(value) or not (slot in waiting or (outdated and slot.kind in FORMANT_KINDS)):
                 continue
             if slot.kind not in FORMANT_KINDS:
-                subject = subject_of(slot.kind)
-                yield Offer(slot, value, "accepted", "rules" if subject == "burst" else methods.DEFAULT)
+                yield Offer(slot, value, "accepted", Choices().method_of(subject_of(slot.kind)))  # as `measure` does
             elif mark := editor.accepted(slot.kind, anchor_s + slot.offset_s):
                 yield Offer(slot, mark.value, mark.origin, editor.choices.formants)
 
