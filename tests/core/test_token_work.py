@@ -11,7 +11,7 @@ from phonbench.analysis.measures.protocol import read_protocol
 from phonbench.api.candidates import candidates
 from phonbench.records import Span, Token
 from phonbench.study import token_edits
-from phonbench.study.marks import now
+from phonbench.study.exposure import note_compared
 from phonbench.study.slots import slots_of
 from phonbench.study.study import Study
 from phonbench.study.token_gestures import click, draw, set_at_cursor, type_value
@@ -145,7 +145,7 @@ def test_a_token_that_was_seen_is_not_blind_for_that_judge_or_their_repeat(study
 def test_the_last_blind_value_outlasts_revision_and_removal(study):
     work = give(give(at_token(study), landmark_s=RELEASE_S, f2_5ms_hz=1000), f2_5ms_hz=1100)
     assert work.filled["f2_5ms_hz"].first_blind is None
-    study.set_desk("ann", compared_at=now())
+    note_compared(study, "ann")
     mark = give(work, f2_5ms_hz=1500).filled["f2_5ms_hz"]
     assert (mark.origin, mark.first_blind.value) == ("assisted", 1100)
     work.editor.commit("remove", [], [mark])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from phonbench.study import recalibration
-from phonbench.study.marks import now
+from phonbench.study.exposure import note_compared
 from phonbench_app.errands.action import Action
 from phonbench_app.errands.batches import export_table
 
@@ -28,7 +28,7 @@ def _comparing(window: "Window") -> Callable[["Monitor"], "Compared"]:
 
     def compared(monitor: "Monitor") -> Compared:
         comparer, comparison = finish(monitor)
-        study.set_desk(judge, compared_at=now())  # from here on, a change to a mark is a revision
+        note_compared(study, judge)  # from here on, a change to a mark is a revision
         return Compared(comparison, comparer, comparer.inputs)
 
     return compared

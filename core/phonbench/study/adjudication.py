@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from phonbench.errors import InputError
-from phonbench.study.marks import Mark, new_id, now
+from phonbench.study.marks import Mark, new_id
 from phonbench.study.pooling import ADJUDICATED
 from phonbench.study.slots import Slot
 from phonbench.study.token_work import TokenWork
@@ -28,7 +28,7 @@ def take_vote(work: TokenWork, number: int) -> None:
 
 
 def _settled(mark: Mark) -> Mark:
-    return replace(mark, id=new_id(), origin="adjudicated", made_at=now(), first_blind=None, anchor_s=None)
+    return replace(mark, id=new_id(), origin="adjudicated", first_blind=None, anchor_s=None)
 
 
 def take_means(work: TokenWork) -> None:

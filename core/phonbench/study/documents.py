@@ -10,7 +10,7 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.formats.versioned import Versioned
 from phonbench.records import Span, Token
 from phonbench.study.edits import Edit, Label, LabelTier, Note, Withdrawn
-from phonbench.study.marks import Mark
+from phonbench.study.marks import NEVER, Mark, Moment
 from phonbench.study.spans import joined
 
 FORMAT = 1
@@ -39,7 +39,7 @@ class Desk(Versioned, forbid_unknown_fields=True):
     order: Order = "time"
     status: Status = "all"
     words: str = ""
-    compared_at: str | None = None  # when the judge last saw how their marks differ from others
+    compared_at: Moment = NEVER  # when the judge last saw how their marks differ from others
 
 
 class RecordingFile(Versioned, forbid_unknown_fields=True):

@@ -24,7 +24,6 @@ from phonbench.study.marks import (
     Origin,
     between,
     new_id,
-    now,
     subject_of,
     title_of,
 )
@@ -153,7 +152,6 @@ class Editor:
             None if frequency_hz is None else round(max(frequency_hz, LOWEST_FORMANT_HZ), 1),
             method=None if self.blind else self.choices.method_of(subject_of(kind)),
             settings=described_settings(kind, self.top_hz, self.choices.lpc if self.may_see_roots else None),
-            made_at=now(),
             **values,
         )
 
@@ -222,7 +220,7 @@ class Editor:
             raise InputError("Select the mark that cannot be measured.")
         if mark.slot and not mark.measurable:
             raise InputError("Set a value in its place, or remove it.")
-        self.put(replace(mark, measurable=not mark.measurable, origin=self._origin(), made_at=now()))
+        self.put(replace(mark, measurable=not mark.measurable, origin=self._origin()))
 
     def snap(self, to: Literal["peak", "zero crossing"]) -> None:
         """Move the selected pulse or landmark, or else the selection's edges or the cursor, on the waveform."""

@@ -46,7 +46,7 @@ def entries_of(marks: Sequence[Mark], withdrawn: Sequence[Mark], tokens: Mapping
     """One judge's. Of two marks in one slot the later stands, but a withdrawn blind mark is still the first."""
     slotted: dict[object, Entry] = {}
     gone = {_place(mark): mark for mark in withdrawn}
-    for mark in sorted(marks, key=lambda mark: mark.made_at or ""):
+    for mark in sorted(marks, key=lambda mark: mark.made_at):
         now = Reading(mark.value, mark.time_s, mark.anchor_s or math.nan)
         place = _place(mark)
         first = gone.get(place) or mark.first_blind

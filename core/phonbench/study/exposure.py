@@ -33,7 +33,7 @@ def note_on_screen(work: TokenWork, person: str) -> None:
 def note_compared(study: Study, judge: str) -> None:
     """Whoever has seen how their marks differ from others' cannot revise them blind. Judges adjudicate together."""
     for name in study.judges() if judge == ADJUDICATED else [judge]:
-        study.set_desk(name, compared_at=now())
+        study.set_desk(name, compared_at=now(after=(mark.made_at for mark in study.marks_read(name))))
 
 
 def opens_blind(study: Study, judge: str, was_blind: bool) -> bool:

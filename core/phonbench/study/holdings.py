@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from phonbench.study import places
 from phonbench.study.documents import Desk, MarksFile, Sound, StudyFile
 from phonbench.study.dossier import Dossier
 from phonbench.study.edits import Note
-from phonbench.study.marks import Mark, Subject, between, first_sitting, subject_of
+from phonbench.study.marks import NEVER, Mark, Subject, between, first_sitting, subject_of
 from phonbench.study.sounds import sound_of
 from phonbench.study.spans import touching
 from phonbench.study.store import Store
@@ -107,6 +107,11 @@ class Holdings:
         """Each judge's marks, in time order. An edit makes new lists, so these may be kept and compared by identity."""
         return {judge: file.marks for judge, file in list(self.dossier(recording).judges.items()) if file.marks}
 
+    def marks_read(self, judge: str) -> Iterator[Mark]:
+        """A judge's marks in the recordings that have been read so far."""
+        for dossier in list(self._dossiers.values()):
+            yield from dossier.judges[judge].marks if judge in dossier.judges else ()
+
     def withdrawn(self, recording: str, judge: str) -> list[Mark]:
         """Blind marks that the judge removed after seeing results."""
         return [item.mark for item in self.marks_file(recording, judge).withdrawn]
@@ -178,7 +183,7 @@ class Holdings:
             if any(seen[touching(seen, span)] for seen in (file.seen, file.seen_landmarks * (subject == "landmarks"))):
                 return True
             own = [mark.first_blind or mark for mark in between(file.marks, span) if subject_of(mark.kind) == subject]
-            if compared_at and any((mark.made_at or "") <= compared_at for mark in own):
+            if compared_at != NEVER and any(mark.made_at <= compared_at for mark in own):
                 return True
         return False
 

@@ -9,7 +9,7 @@ from phonbench.errors import InputError
 from phonbench.records import TOKEN_KINDS, Span, Token, token_id
 from phonbench.study.dossier import twin_of
 from phonbench.study.edits import Edit, Item, Withdrawn
-from phonbench.study.marks import FORMANT_KINDS, TAKEN_AS_OFFERED, Mark, Subject, between, subject_of
+from phonbench.study.marks import FORMANT_KINDS, TAKEN_AS_OFFERED, Mark, Subject, between, now, subject_of
 from phonbench.study.sheets import Sheet
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, extent_of, slots_of
 from phonbench.study.study import Study
@@ -41,6 +41,7 @@ class Marking:
     def __init__(self, study: Study, recording: str, judge: str, sheet: Sheet) -> None:
         self._study, self._recording, self._judge, self._sheet = study, recording, judge, sheet
         self._file = study.marks_file(recording, judge)
+        self._made_at = now(after=[study.desk(judge).compared_at, *(mark.made_at for mark in self._file.marks)])
         self._tokens = dict(sheet.by_id)
         self._removed: dict[tuple[type, str], Item] = {}
         self._added: dict[tuple[type, str], Item] = {}
@@ -60,7 +61,7 @@ class Marking:
         return any(self._study.has_seen(self._recording, self._judge, span, subject_of(mark.kind)) for span in spans)
 
     def add(self, mark: Mark) -> Mark:
-        mark = mark if mark.slot else self._placed(mark)
+        mark = replace(mark if mark.slot else self._placed(mark), made_at=self._made_at)
         token = self._tokens.get(mark.token or "")
         if token and mark.slot == LANDMARK:
             if token.agreed_s is not None:

@@ -3,8 +3,8 @@
 import math
 import uuid
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -20,6 +20,8 @@ FREE_KINDS: tuple[MarkKind, ...] = (*LANDMARK_KINDS, "pulse", *FORMANT_KINDS)  #
 MARK_KINDS: tuple[MarkKind, ...] = (*FREE_KINDS, *BURST_KINDS)
 AGAIN = " (again)"
 Subject = Literal["landmarks", "pulses", "formants", "burst"]
+Moment = Annotated[datetime, msgspec.Meta(tz=True)]
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 Origin = Literal[
     "blind",  # in blind mode, where the judge had never been shown an automatic result or another judge
@@ -50,7 +52,7 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     slot: str | None = None  # which of the token's values this is, named as in the table: "f2_15ms_hz"
     anchor_s: float | None = None  # where the token's landmark was when this value was taken
     settings: str | None = None  # of the spectra on show
-    made_at: str | None = None
+    made_at: Moment = NEVER  # given by the edit that puts it in a study
     first_blind: "Mark | None" = None  # what this mark was before it was revised
 
     def __post_init__(self) -> None:
@@ -100,5 +102,6 @@ def new_id() -> str:
     return uuid.uuid4().hex[:12]
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+def now(after: Iterable[datetime] = ()) -> datetime:
+    """These times put edits in order, so each follows those before it even if the clock stood still or is behind."""
+    return max(datetime.now(UTC), max(after, default=NEVER) + timedelta(microseconds=1))

@@ -71,7 +71,7 @@ def by_token(marks: Iterable[Mark]) -> dict[str, dict[str, Mark]]:
     for mark in marks:
         if mark.token and mark.slot:
             filled = tokens[mark.token]
-            if mark.slot not in filled or (filled[mark.slot].made_at or "") <= (mark.made_at or ""):
+            if mark.slot not in filled or filled[mark.slot].made_at <= mark.made_at:
                 filled[mark.slot] = mark
     return dict(tokens)
 

@@ -80,9 +80,7 @@ class Merger:
             file.tokens = theirs.shared.tokens
             both.adopt_tokens(file)
             own = {mark.id: mark for mark in mine.marks}
-            marks = [
-                mark for mark in file.marks if mark.id not in own or (own[mark.id].made_at or "") < (mark.made_at or "")
-            ]
+            marks = [mark for mark in file.marks if mark.id not in own or own[mark.id].made_at < mark.made_at]
             added: list[Item] = [*marks]
             for name in ("notes", "tiers", "labels", "withdrawn"):
                 added += _lacking(getattr(file, name), getattr(mine, name))

@@ -11,7 +11,7 @@ from phonbench.audio import Recording
 from phonbench.errors import InputError
 from phonbench.records import Token
 from phonbench.study.editor import Editor
-from phonbench.study.marks import FORMANT_KINDS, TAKEN_AS_OFFERED, Origin, subject_of
+from phonbench.study.marks import FORMANT_KINDS, NEVER, TAKEN_AS_OFFERED, Origin, subject_of
 from phonbench.study.place_guess import Guess, guesses
 from phonbench.study.results import Choices, Request
 from phonbench.study.slots import LANDMARK, VOICE_ONSET, Slot, extent_of
@@ -64,10 +64,10 @@ class TokenProposals:
             return
         row = editor.results.get(self.request(sheet.anchor_s(self.token)))
         extent = extent_of(sheet.protocol, self.token)
-        pinned_at = max((mark.made_at or "" for mark in editor.pinning(extent.widened(0.1))), default="")
+        pinned_at = max((mark.made_at for mark in editor.pinning(extent.widened(0.1))), default=NEVER)
         for slot in sheet.asked(self.token):
             old, value = filled.get(slot.name), proposed_value(row, slot)
-            outdated = old and old.origin in TAKEN_AS_OFFERED and (old.made_at or "") < pinned_at
+            outdated = old and old.origin in TAKEN_AS_OFFERED and old.made_at < pinned_at
             if math.isnan(value) or not (slot in waiting or (outdated and slot.kind in FORMANT_KINDS)):
                 continue
             if slot.kind not in FORMANT_KINDS:
