@@ -119,6 +119,24 @@ def test_blind_mode_hides_what_was_found_in_a_take(user, library):
         assert (page.review.near.x_range == pytest.approx((0, 1))) == blind
 
 
+def test_a_take_that_was_shown_cannot_be_marked_blind_by_whoever_saw_it(user, library):
+    take, session = answer(user, library), user.window.session
+    user.window.switch_to("Transcribe")
+    user.settle()
+
+    def has_seen(judge):
+        return session.study.has_seen(take.recording, judge, take.speech, "landmarks")
+
+    assert has_seen(session.judge)
+    session.set_blind(True)
+    session.set_judge("bo")
+    user.window.switch_to("Record")
+    user.settle()
+    assert not has_seen("bo")
+    session.set_blind(False)
+    assert has_seen("bo")
+
+
 def test_an_input_that_falls_silent_is_given_up(user, monkeypatch):
     warnings = []
     user.page.booth.changed.connect(lambda: warnings.append(user.page.stage.warning.text()))

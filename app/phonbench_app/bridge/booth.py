@@ -13,6 +13,7 @@ from phonbench.analysis.takes.inputs import Verdict
 from phonbench.api.learner import Doubt, Learner, Progress
 from phonbench.audio import ArrayRecording
 from phonbench.errors import InputError
+from phonbench.records import Span
 from phonbench.study.sittings.conductor import Conductor
 from phonbench.study.sittings.log import Take
 from phonbench.study.sittings.speaker import SpeakerFolder
@@ -105,6 +106,16 @@ class Booth(QObject):
             job = Job(object(), partial(_updated, self.learner), self._trained, Urgency.IDLE)
             self.session.workers.want(self, [job])
         self.changed.emit()
+
+    def note_shown(self, take: Take, whole: Span) -> None:
+        """Whoever has seen a take's landmark and pulses cannot mark it blind."""
+        speaker, study, person = self.seated.speaker, self.session.study, self.session.person
+        path = speaker.folder / take.recording
+        name = path.relative_to(study.folder).as_posix() if study and path.is_relative_to(study.folder) else ""
+        if study and study.has_read(name):  # it would not notice a change on disk
+            study.note_seen(name, person, whole)
+        else:
+            self.seated.clerk.do(partial(speaker.note_seen, take, person, whole))
 
     def _may_show_findings(self, take: Take) -> bool:
         return take.number in self.seated.speaker.kept and not self.blind

@@ -12,7 +12,6 @@ from phonbench.api.batch import Monitor
 from phonbench.api.classifying import validate
 from phonbench.classify.validation import MethodRow
 from phonbench.errors import InputError
-from phonbench.records import Span
 from phonbench.study.sittings.adding import add_recording
 from phonbench.study.sittings.conductor import Conductor
 from phonbench.study.sittings.log import Take
@@ -119,15 +118,13 @@ def offer_takes(session: Session, speaker: SpeakerFolder) -> None:
         session.open_recording(kept[-1])
 
 
-def correct_take(window: "Window", booth: Booth, take: Take, whole: Span) -> None:
+def correct_take(window: "Window", booth: Booth, take: Take) -> None:
     """Show a kept take in Transcribe, at its doubted token if it has one."""
-    session, speaker, was_blind = window.session, booth.seated.speaker, booth.blind
+    session, speaker = window.session, booth.seated.speaker
     doubt = booth.doubt(take)
 
     def show() -> None:
         assert session.study
-        if not was_blind:  # the landmark was on show in Record, so a mark cannot be called blind
-            session.study.note_seen(take.recording, session.judge, whole)
         window.choose_kind(take.prompt.kind)
         token = doubt.token if doubt else next(iter(session.study.tokens(take.recording)), None)
         session.open_token(take.recording, take.landmark_s or 0.0, token.id if token else None)

@@ -107,6 +107,9 @@ class Holdings:
         """Each judge's marks, in time order. An edit makes new lists, so these may be kept and compared by identity."""
         return {judge: file.marks for judge, file in list(self.dossier(recording).judges.items()) if file.marks}
 
+    def has_read(self, recording: str) -> bool:
+        return recording in self._dossiers
+
     def marks_read(self, judge: str) -> Iterator[Mark]:
         """A judge's marks in the recordings that have been read so far."""
         for dossier in list(self._dossiers.values()):

@@ -51,6 +51,7 @@ class Study(Holdings):
         new = Dossier.read(store, name, self._judges_in(store))
         for judge, file in old.judges.items():
             new.judges.setdefault(judge, store.marks(name, judge)[0]).take_seen(file)
+            file.take_seen(new.judges[judge])
         if changed := _content(new) != _content(old):
             self._dossiers[recording] = new
             self.token_edition += 1

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from phonbench.analysis.takes.faults import ADVICE
-from phonbench.records import Span
 from phonbench.study.sittings.cues import Heard
 from phonbench.study.sittings.log import Take
 from phonbench_app.bridge.booth import Booth
@@ -16,7 +15,7 @@ LONGEST_TITLE = 30
 
 
 class Review(QWidget):
-    def __init__(self, booth: Booth, transcribe: Callable[[Take, Span], None]) -> None:
+    def __init__(self, booth: Booth, transcribe: Callable[[Take], None]) -> None:
         super().__init__()
         self._booth, self._transcribe = booth, transcribe
         self.whole, self.near, self.verdict = TakeView(close=False), TakeView(close=True), Text()
@@ -64,7 +63,7 @@ class Review(QWidget):
     def _correct(self) -> None:
         """Only what is in the study can be marked, so the take is kept first."""
         take = self._take
-        self._booth.seated.keep(take, then=lambda: self._transcribe(take, self._heard.audio.span))
+        self._booth.seated.keep(take, then=lambda: self._transcribe(take))
 
     def _refresh(self) -> None:
         if not (conductor := self._booth.conductor):
@@ -75,6 +74,8 @@ class Review(QWidget):
             self._drawn = marked_s, blind
             for view in (self.whole, self.near):
                 view.show_take(heard, marked_s, blind=blind)
+            if heard and heard.take and heard.take.turn and not blind:
+                self._booth.note_shown(heard.take, heard.audio.span)
         take = conductor.chosen
         prompted = bool(take and take.turn)
         self.listen.setEnabled(heard is not None)

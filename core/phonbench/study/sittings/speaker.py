@@ -202,6 +202,13 @@ class SpeakerFolder:
         self._move(take, self.folder / take.recording)
         self.kept |= {take.number}
 
+    def note_seen(self, take: Take, judge: str, span: Span) -> None:
+        """Even if it is not kept, since it may be later."""
+        study = Study(self.folder, may_be_empty=True)
+        study.note_seen(take.recording, judge, span)
+        if not study.autosave.flush():
+            raise InputError(f"{self.folder}: the study cannot be saved: {study.autosave.problem}")
+
     def set_aside(self, take: Take) -> None:
         if take.number in self.kept:
             if self.path_of(take).exists():  # or else it was deleted by hand, which must not bar its retake
