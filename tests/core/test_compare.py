@@ -156,6 +156,23 @@ def test_a_final_table_owns_up_that_its_marks_may_be_assisted_and_offers_no_pure
         compare(tmp_path, final, "id,f0_hz a,90 b,95")
 
 
+@pytest.mark.parametrize(("row", "count"), [("", 1), ("b,,no-burst", 1), ("b,30,", 2), ("b,30,Automatic", 1)])
+def test_no_other_row_of_a_final_table_displaces_its_manual_values(tmp_path, row, count):
+    final = f"id,vot_ms,vot_ms_source a,20,manual {row}"
+    assert compare(tmp_path, final, "id,vot_ms a,25 b,35", ("n", "mean")) == {"vot_ms": {"n": count, "mean": 5}}
+
+
+def test_a_final_table_in_long_form_pairs_like_its_wide_form(tmp_path):
+    long = "id,measure,place,value,source a,F2_hz,15ms,100,manual a,vot_ms,,20,manual b,f2_hz,15ms,200,automatic"
+    wide = "id,f2_15ms_hz,vot_ms a,130,25 b,200,30"
+    assert compare(tmp_path, long, wide, ("n", "mean")) == {
+        "f2_15ms_hz": {"n": 1, "mean": 30},
+        "vot_ms": {"n": 1, "mean": 5},
+    }
+    with pytest.raises(phonbench.InputError, match="'a' has more than one value of vot_ms"):
+        compare(tmp_path, f"{long} a,vot_ms,,21,manual", wide)
+
+
 def test_recordings_of_one_name_are_told_apart_by_their_folders_wherever_the_table_lies(tmp_path):
     ours, theirs = "file,time_s ann/sa1.wav,1 bo/sa1.wav,2", "file,time_s corpus/bo/sa1.wav,2 corpus/ann/sa1.wav,1"
     assert compare(tmp_path, ours, theirs, ("n", "unpaired")) == {"pulse_s": {"n": 2, "unpaired": 0}}

@@ -142,6 +142,14 @@ def test_a_token_that_was_seen_is_not_blind_for_that_judge_or_their_repeat(study
     assert [work.filled["landmark_s"].origin for work in (*seen, unseen)] == ["assisted", "assisted", "blind", "blind"]
 
 
+def test_what_a_judge_saw_in_another_window_is_not_blind_in_this_one(study):
+    work, other = at_token(study), Study(study.folder)
+    at_token(other, blind=False)
+    assert other.autosave.flush()
+    study.read_again("a.wav")
+    assert give(work, landmark_s=RELEASE_S).filled["landmark_s"].origin == "assisted"
+
+
 def test_the_last_blind_value_outlasts_revision_and_removal(study):
     work = give(give(at_token(study), landmark_s=RELEASE_S, f2_5ms_hz=1000), f2_5ms_hz=1100)
     assert work.filled["f2_5ms_hz"].first_blind is None
@@ -193,6 +201,16 @@ def test_the_final_table_says_where_each_value_came_from(study):
         ("f2_hz", None, "blind"),
         ("f3_hz", 2400, "blind"),
     ]
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_either_form_of_the_final_table_compares_its_manual_values(study, tmp_path_factory, long):
+    folder = tmp_path_factory.mktemp("tables")
+    give(at_token(study), landmark_s=RELEASE_S, f2_5ms_hz=1500, front_cavity_hz=3000)
+    phonbench.final_table(study.folder, long=long).write(folder / "final.csv")
+    (folder / "other.csv").write_text(f"id,f2_5ms_hz,front_cavity_hz\n{study.tokens('a.wav')[0].id},1520,2900")
+    compared = phonbench.compare(folder / "final.csv", folder / "other.csv")
+    assert dict(compared["measure", "mean"].iter_rows()) == {"f2_5ms_hz": 20, "front_cavity_hz": -100}
 
 
 def test_a_missing_recordings_marks_stay_in_the_final_table(tmp_path):

@@ -15,7 +15,9 @@ from phonbench.analysis.measures.protocol import Protocol
 from phonbench.analysis.settings import LpcSettings
 from phonbench.api.batch import Batch
 from phonbench.api.token_batch import automatic_rows
+from phonbench.evaluate.measures import family_of
 from phonbench.evaluate.paired import MANUAL, UNMEASURABLE
+from phonbench.formats.formant_columns import formant_column
 from phonbench.formats.tables import has_unit, rounded
 from phonbench.records import Token
 from phonbench.study.pooling import POOLED, Pool, least_blind, marks_of
@@ -85,8 +87,8 @@ def final_table(
             }
         for name, value in values.items() if long else ():
             if value.source != NOT_APPLICABLE:
-                formant, place, _ = name.split("_") if measures[name] == "formants" else (None, None, None)
-                yield row | value._asdict() | {"measure": f"{formant}_hz" if formant else name, "place": place}
+                column = formant_column(name)
+                yield row | value._asdict() | {"measure": family_of(name), "place": column and column.place}
 
     def arrange(parts: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for part in parts:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from phonbench.evaluate.pairing import Side, is_measured, pair_tables
+from phonbench.errors import InputError
+from phonbench.evaluate.pairing import PLACES, Side, is_measured, pair_tables
+from phonbench.formats.formant_columns import FORMANT_COLUMN
 from phonbench.formats.tables import read_table
 
 TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -17,11 +19,30 @@ MOST_FOLDERS = 30
 
 def read_side(path: Path, notice: Callable[[str], object] = lambda message: None) -> Side:
     table = read_table(path, is_number=is_measured)
+    if {"id", "measure", "value"} <= set(table.columns):
+        table = _one_row_a_token(read_table(path, is_number=lambda name: is_measured(name) or name == "value"), path)
     if len(table) and str(last := table.row(-1)[0]).lower() in TOTALS:
         notice(f"{path}: the last row, {last!r}, is read as a token. If it sums up the others, remove it.")
     if "kind" in table.columns:
         table = table.with_columns(pl.col("kind").str.to_lowercase().str.replace_all(r"[\s-]+", "_"))
     return Side(str(path), table)
+
+
+def _one_row_a_token(table: pl.DataFrame, path: Path) -> pl.DataFrame:
+    """The wide form of a table that has a row for each value, as `table --long` writes it."""
+    name = pl.col("measure").str.to_lowercase()
+    if "place" in table.columns:
+        placed = pl.format("{}_{}_hz", name.str.strip_suffix("_hz"), pl.col("place").str.to_lowercase())
+        name = pl.when(placed.str.contains(FORMANT_COLUMN)).then(placed).otherwise(name)
+    table = table.with_columns(measure=name).drop_nulls("measure")
+    if len(repeated := table.filter(table.select("id", "measure").is_duplicated())):
+        raise InputError(f"{path}: the id {repeated['id'][0]!r} has more than one value of {repeated['measure'][0]}")
+    suffixes = {column: suffix for column, suffix in (("value", ""), ("source", "_source")) if column in table.columns}
+    columns = {each: pl.col(each).first() for each in PLACES if each in table.columns and each != "id"}
+    for measure in filter(is_measured, table["measure"].unique(maintain_order=True)):
+        own = pl.col("measure") == measure
+        columns |= {measure + suffix: pl.col(column).filter(own).first() for column, suffix in suffixes.items()}
+    return table.group_by("id", maintain_order=True).agg(**columns)
 
 
 def _full_paths(folder: Path, names: Iterable[str]) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Binary discriminants, one for each pair of places, that vote (Hasegawa-Johnson 1996, §5.1.1)."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -14,6 +13,7 @@ from phonbench.classify.cases import Array, Case, Classifier, Features, Marks, f
 from phonbench.classify.linear import discriminant, filled, known_means
 from phonbench.classify.releases import formants_hz, vowel_level_db
 from phonbench.errors import InputError
+from phonbench.formats.formant_columns import formant_column
 from phonbench.formats.phones import PLACES
 from phonbench.records import Floats, Integers
 
@@ -79,10 +79,14 @@ def automatic_values(token: Located, level_db: float, offsets_ms: Sequence[int])
 
 def slot_for(name: str, slots: Sequence[str], within_ms: int = NEAR_MS) -> str | None:
     """Which of a judge's values stands for one of these measures."""
-    if not (wanted := re.fullmatch(r"(f\d)_(\d+)ms_hz", name)):
+    if not (wanted := formant_column(name)):
         return next((slot for slot in (name, name.replace("peak_count", "diffuseness")) if slot in slots), None)
-    found = [re.fullmatch(rf"{wanted[1]}_(\d+)ms_hz", slot) for slot in slots]
-    distance_ms, slot = min(((abs(int(m[1]) - int(wanted[2])), m[0]) for m in found if m), default=(math.inf, ""))
+    distances_ms = [
+        (abs(own.amount - wanted.amount), slot)
+        for slot in slots
+        if (own := formant_column(slot)) and (own.formant, own.unit) == (wanted.formant, wanted.unit)
+    ]
+    distance_ms, slot = min(distances_ms, default=(math.inf, ""))
     return slot if distance_ms <= within_ms else None
 
 

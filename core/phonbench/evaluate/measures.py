@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from phonbench.analysis.formants.track import GROSS_HZ
+from phonbench.formats.formant_columns import formant_column
 
 FORMANTS = ("f1_hz", "f2_hz", "f3_hz")
-_PLACED = re.compile(r"(f\d)_(\d+(?:\.\d+)?)(ms|pct)_hz")
 
 
 class Unit(NamedTuple):
@@ -38,16 +38,16 @@ def is_instant(measure: str) -> bool:
 
 def family_of(slot: str) -> str:
     """f2_15ms_hz and f2_50pct_hz are both f2_hz."""
-    return f"{match[1]}_hz" if (match := _PLACED.fullmatch(slot)) else slot
+    return f"{column.formant}_hz" if (column := formant_column(slot)) else slot
 
 
 def offset_ms_of(slot: str) -> float | None:
-    return float(match[2]) if (match := _PLACED.fullmatch(slot)) and match[3] == "ms" else None
+    return column.offset_ms if (column := formant_column(slot)) else None
 
 
 def name_of(measure: str) -> str:
-    if match := _PLACED.fullmatch(measure):
-        return f"{match[1].upper()} at {match[2]}{' ms' if match[3] == 'ms' else '%'}"
+    if column := formant_column(measure):
+        return f"{column.formant.upper()} at {column.amount:g}{' ms' if column.unit == 'ms' else '%'}"
     words = re.sub(r"_(hz|db|ms|s)$", "", measure).replace("_", " ")
     return re.sub(r"^(f\d|vot)\b", lambda match: match[0].upper(), words)
 

@@ -69,7 +69,8 @@ def selected(table: pl.DataFrame, settings: CompareSettings) -> pl.DataFrame:
         left_out = reason.when(pl.col("since") == WITHDRAWN).then(pl.lit(WITHDRAWN))
     else:
         rank = 2 * trust_of(pl.col("origin")) + (~pl.col("audited")).fill_null(False)
-        usable = ~pl.col("unmeasurable").fill_null(False)
+        is_answered = pl.col("reference").is_not_null() | pl.col("origin").is_not_null()
+        usable = is_answered & ~pl.col("unmeasurable").fill_null(False)
         if "origin" in settings.where:  # whoever asks for an origin is shown it
             usable &= pl.col("origin").is_in(list(settings.where["origin"]))
         best = rank.filter(usable).min().over("measure")

@@ -63,9 +63,9 @@ def _is_all_automatic(table: pl.DataFrame, measure: str) -> bool:
 
 
 def _origin_of(measure: str) -> pl.Expr:
-    source = pl.col(f"{measure}_source").cast(pl.String)
-    is_judged = source.str.starts_with(MANUAL) | (source == UNMEASURABLE)
-    return pl.when(is_judged).then(pl.lit(MANUAL)).when(source.is_in(["automatic", "accepted"])).then(pl.lit(FILLED_IN))
+    source = pl.col(f"{measure}_source").cast(pl.String).str.to_lowercase()
+    is_judged = pl.col(measure).is_not_null() | (source == UNMEASURABLE)
+    return pl.when(source.is_in(["automatic", "accepted"])).then(pl.lit(FILLED_IN)).when(is_judged).then(pl.lit(MANUAL))
 
 
 def _in_ms(side: Side) -> Side:

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from phonbench.errors import InputError
+from phonbench.formats.formant_columns import formant_column
 from phonbench.formats.textgrid import Tier
 from phonbench.records import LANDMARK_KINDS, Interval
 
@@ -25,7 +26,6 @@ _OTHER_NAMES = {
 } | {formant: f"{formant}_hz" for formant in FORMANTS}
 _KINDS = {name: kind for kind, names in _OTHER_NAMES.items() for name in (kind, *names.split())}
 _TRACK_COLUMN = re.compile(r"f(1?[1-9]|[12]0)_(hz|bandwidth_hz|low_hz|high_hz|gross_p)|voiced|intensity")
-_TOKEN_COLUMN = re.compile(r"(f[123])_([0-9]{1,3}(?:\.[0-9]+)?)(ms|pct)_hz")
 Point = tuple[str, float | None, float | None]  # kind, time and frequency
 
 
@@ -36,7 +36,7 @@ def kind_named(name: str) -> str | None:
 def findings_in_table(table: pl.DataFrame, path: Path, kind: str | None = None) -> Findings:
     """A table like those of `formants`, `pulses`, `landmarks` or `measure`. `kind` says what bare times are."""
     names = set(table.columns)
-    if "landmark_s" in names or any(map(_TOKEN_COLUMN.fullmatch, names)):
+    if "landmark_s" in names or any(map(formant_column, names)):
         return findings_of(point for row in table.iter_rows(named=True) for point in _token_points(row))
     if "time_s" not in names:
         raise InputError(f"{path}: it needs a column time_s, or else start_s and label, with times in seconds")
@@ -74,10 +74,10 @@ def _token_points(row: dict[str, float | str | None]) -> Iterable[Point]:
         yield kind, anchor_s, None
     yield "voice_onset", number("voice_onset_s"), None
     for name in row:
-        if column := _TOKEN_COLUMN.fullmatch(name):
-            offset_s = float(column[2]) / (-1000 if kind == "nasal_closure" else 1000)
-            time_s = anchor_s + offset_s if column[3] == "ms" else start_s + float(column[2]) / 100 * (end_s - start_s)
-            yield column[1], round(time_s, 6), number(name)
+        if (column := formant_column(name)) and column.formant in FORMANTS:
+            offset_s = column.amount / (-1000 if kind == "nasal_closure" else 1000)
+            time_s = anchor_s + offset_s if column.unit == "ms" else start_s + column.amount / 100 * (end_s - start_s)
+            yield column.formant, round(time_s, 6), number(name)
 
 
 def findings_in_tiers(tiers: Iterable[Tier], path: Path, kind: str | None = None) -> Findings:
