@@ -25,8 +25,8 @@ def pairs_of(editor):
 
 
 def test_a_mark_is_blind_only_until_proposals_are_seen_and_the_blind_one_is_kept(editor):
-    editor.put(first := editor.new_mark("f2", VOWEL_S, 1200))
-    editor.blind = False
+    editor.put(editor.new_mark("f2", VOWEL_S, 1200))
+    (first,), editor.blind = editor.marks, False
     editor.study.note_seen("a.wav", "ann", seen := Span(VOWEL_S, VOWEL_S))
     for frequency_hz in (1250, 1300):
         editor.put(editor.moved(editor.selected, VOWEL_S, frequency_hz))
