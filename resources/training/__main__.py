@@ -1,6 +1,7 @@
 """The seeded recipes for the models and the demo. README.md says how to run them."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -15,11 +16,12 @@ def main() -> None:
 
 @main.command()
 @speech_folder
-def formants(speech: Path) -> None:
+@packaged_folder
+def formants(speech: Path, packaged: Path) -> None:
     """The formant tracker's output model. Run `calibration` after it."""
     from training.formants import train
 
-    train(speech)
+    train(speech, packaged)
 
 
 @main.command()
@@ -45,9 +47,22 @@ def gather(packaged: Path) -> None:
     """Fill a folder with the speech of Debian's packages and its phones. The landmark model in use aligns them."""
     from training.aligning import align
     from training.diphones import splice
+    from training.transcripts import transcripts
 
-    align(packaged)
+    align(transcripts(), packaged)
     splice(packaged)
+
+
+@main.command()
+@click.argument("voices", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@packaged_folder
+def read(voices: Path, packaged: Path) -> None:
+    """Add English that Kokoro reads in these voices, with its phones."""
+    from training.aligning import align
+    from training.reading import read_aloud
+
+    with TemporaryDirectory() as unaligned:
+        align(read_aloud(voices, Path(unaligned)), packaged)
 
 
 @main.command()

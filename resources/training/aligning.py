@@ -1,4 +1,4 @@
-"""Align the speech of Debian's packages with its text, by the landmark model's phone scores."""
+"""Align speech with its text, by the landmark model's phone scores."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from phonbench.dsp.compiled import compiled
 from phonbench.records import Floats, Integers
 from training.fitting import examples_from
 from training.pronouncing import pronounced
-from training.transcripts import Transcript, transcripts
+from training.transcripts import Transcript
 
 LONGEST_S, SHORTEST_PHONE_FRAMES, KEPT_SILENCE = 14.0, 6, RATE_HZ // 8
 WORST_MISFIT = 1.5  # nats a frame by which the text may trail the likeliest phones
@@ -80,8 +80,7 @@ def _align(job: tuple[Transcript, Path]) -> bool:
     return True
 
 
-def align(folder: Path) -> None:
-    lines = transcripts()
+def align(lines: list[Transcript], folder: Path) -> None:
     for speaker in sorted({line.speaker for line in lines}):
         own = [line for line in lines if line.speaker == speaker]
         kept = examples_from(_align, [(line, folder / speaker / f"{number:04}.wav") for number, line in enumerate(own)])

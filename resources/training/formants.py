@@ -1,5 +1,6 @@
 """Train the formant tracker's output model."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from phonbench.analysis.formants.states import FORMANT_STATES, HMM_STEP_S, hz_to
 from phonbench.audio import ArrayRecording
 from phonbench.records import Floats
 from training.fitting import Example, examples_from, fit, fresh_weights, save
-from training.real_speech import Sentence, random_speed, training_sentences
+from training.real_speech import Sentence, all_sentences, random_speed
 from training.rooms import recorded
 from training.speakers import random_speech
 
@@ -87,15 +88,25 @@ def loss_of(outputs: Any, rows: Any, targets: Any) -> Any:
     return loss
 
 
-def train(speech: Path) -> None:
-    """First on synthesis alone; then on that and on real speech that the first model has labelled."""
-    network = front_end.NETWORK
+def _real_examples(sentences: list[Sentence], copies: Mapping[str, int]) -> list[Example]:
+    """Of the corpora named in `copies`, labelled by the model as it stands."""
+    save(front_end.NETWORK)  # the labelling processes read it from there
+    sentences = [sentence for sentence in sentences if sentence.corpus in copies]
+    taught = zip(sentences, examples_from(taught_values_hz, sentences), strict=True)
+    jobs = [labelled for labelled in taught for _ in range(copies[labelled[0].corpus])]
+    return examples_from(real_example, [(seed, *labelled) for seed, labelled in enumerate(jobs)])
+
+
+def train(speech: Path, packaged: Path) -> None:
+    """First on synthesis alone; then, twice, on that and on speech that the stage before has labelled."""
+    network, sentences = front_end.NETWORK, all_sentences(speech, packaged)
     synthetic = examples_from(synthetic_example, range(26_000))
     weights = fresh_weights(network, front_end.INPUTS, WIDTH, front_end.OUTPUTS)
     fit(network, weights, [(synthetic, 4096)], loss_of, steps=16_000)
-    save(network)  # the labelling processes read it from there
-    sentences = training_sentences(speech)
-    taught = list(zip(sentences, examples_from(taught_values_hz, sentences), strict=True))
-    real = examples_from(real_example, [(seed, *labelled) for seed, labelled in enumerate(8 * taught)])
+    real = _real_examples(sentences, {"arctic": 8, "crowd": 8})
     fit(network, weights, [(synthetic, 2700), (real, 1400)], loss_of, steps=4500, rate=1.2e-3, seed=1)
+    synthetic = examples_from(synthetic_example, range(26_000, 33_000))
+    sentences = [sentence for sentence in sentences if not sentence.held_out]
+    real = _real_examples(sentences, {"arctic": 6, "crowd": 6, "read": 4, "prompts": 2})
+    fit(network, weights, [(synthetic, 2300), (real, 1800)], loss_of, steps=7000, rate=1.2e-3, seed=2)
     save(network)

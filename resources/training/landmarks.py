@@ -1,7 +1,6 @@
 """Train the landmark model, which also names each landmark's place of articulation."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,11 @@ from training.real_speech import Sentence, all_sentences
 
 WIDTH = 224
 ENGLISH = ("arctic/bdl", "arctic/slt", "prompts/en")
-ROWS_A_STEP = {"synthetic": 1100, "english": 1000, "crowd": 800, "diphones": 450, "stamps": 450, "others": 1200}
+ROWS_A_STEP = dict(synthetic=1000, english=550, read=1000, crowd=550, diphones=200, stamps=300, others=750)
+ROWS_A_STEP |= {"clean english": 200, "clean read": 350, "clean crowd": 100, "clean others": 200}
 # The hours of altered copies. Within a group, a speaker's share grows with the root of how much they said.
-HOURS = {"english": 10, "crowd": 7, "diphones": 4, "stamps": 9, "others": 9}
+HOURS = {"english": 8, "read": 13, "crowd": 7, "diphones": 3, "stamps": 6, "others": 9}
+CLEAN_HOURS = {"english": 2.5, "read": 4.5, "crowd": 2, "others": 2.5}
 
 
 def disguised(rows: Floats, rng: np.random.Generator) -> Floats:
@@ -36,7 +37,7 @@ def disguised(rows: Floats, rng: np.random.Generator) -> Floats:
     return frames.reshape(rows.shape)
 
 
-def loss_of(outputs: Any, _rows: Any, targets: Any, timing_weight: float = 40) -> Any:
+def loss_of(outputs: Any, _rows: Any, targets: Any) -> Any:
     outputs, bumps, classes = outputs.float(), targets[:, LANDMARK_SCORES], targets[:, LANDMARK_SCORES.stop :].long()
     known = (bumps != UNKNOWN).float()
     landmarks = binary_cross_entropy_with_logits(outputs[:, LANDMARK_SCORES], bumps * known, known)
@@ -44,7 +45,7 @@ def loss_of(outputs: Any, _rows: Any, targets: Any, timing_weight: float = 40) -
     place_scores = outputs[:, PLACE_SCORES].unflatten(1, (-1, len(PLACES)))
     places = cross_entropy(place_scores[placed], classes[:, :-1][placed], label_smoothing=0.03)
     phones = cross_entropy(outputs[:, PHONE_SCORES], classes[:, -1], ignore_index=UNKNOWN, label_smoothing=0.1)
-    return timing_weight * landmarks + 2 * places + 0.8 * phones
+    return 70 * landmarks + 2 * places + 0.8 * phones
 
 
 def _copies(labelled: list[tuple[Sentence, Labels]], group: str, hours: float) -> list[tuple[int, Sentence, Labels]]:
@@ -59,23 +60,22 @@ def _copies(labelled: list[tuple[Sentence, Labels]], group: str, hours: float) -
     return [(seed, *job) for seed, job in enumerate(jobs)]
 
 
-def grouped_examples(speech: Path, packaged: Path, clean_hours: Mapping[str, float]) -> dict[str, list[Example]]:
-    """Synthetic speech, altered copies of each group of real speech, and clean copies of the groups asked for."""
+def grouped_examples(speech: Path, packaged: Path) -> dict[str, list[Example]]:
+    """Synthetic speech, altered copies of each group of real speech, and clean copies of the best groups."""
     sentences = [sentence for sentence in all_sentences(speech, packaged) if not sentence.held_out]
     labelled = list(zip(sentences, examples_from(labels_of, sentences), strict=True))
     examples = {"synthetic": examples_from(synthetic_example, range(8000))}
     for group in HOURS:
         examples[group] = examples_from(real_example, _copies(labelled, group, HOURS[group]))
-    for group, hours in clean_hours.items():
+    for group, hours in CLEAN_HOURS.items():
         examples[f"clean {group}"] = examples_from(clean_example, _copies(labelled, group, hours))
     return examples
 
 
 def train(speech: Path, packaged: Path) -> None:
-    examples = grouped_examples(speech, packaged, {})
+    examples = grouped_examples(speech, packaged)
     weights = fresh_weights(front_end.NETWORK, front_end.INPUTS, WIDTH, PHONE_SCORES.stop)
     weights["output_bias"][LANDMARK_SCORES] = -5  # landmarks are rare
     sources = [(examples[group], rows) for group, rows in ROWS_A_STEP.items()]
-    for steps in (2000, 7000):
-        fit(front_end.NETWORK, weights, sources, loss_of, steps=steps, seed=steps, augment=disguised)
+    fit(front_end.NETWORK, weights, sources, loss_of, steps=22_000, rate=2e-3, augment=disguised)
     save(front_end.NETWORK)

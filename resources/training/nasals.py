@@ -1,6 +1,5 @@
 """The nasal network: it learns the place for any speaker, and traits that let a few tokens teach it a new one."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -14,15 +13,15 @@ from phonbench.analysis.network import forward
 from phonbench.audio import ArrayRecording
 from phonbench.formats.phones import PLACES, is_open, phone_class, place_of
 from phonbench.records import Floats, Integers
-from training.fitting import fresh_weights, save
+from training.fitting import Weights, descend, fresh_weights, save
 from training.real_speech import Sentence
 
-STEPS, WIDTH, RATE = 6000, 128, 4e-3
+STEPS, WIDTH, RATE = 9000, 128, 4e-3
 EPISODES, EPISODE_TOKENS = 8, 32  # an episode is one speaker, through one random set-up
 STORED_MS = range(CENTRE_MS - 190, CENTRE_MS + 191, STEP_MS // 2)
 UNHEARD_CORPORA = ("arctic", "letters")  # so that adapting to a new speaker can be scored on them
 POOLED_CORPORA = ("crowd", "diphones")  # whose speakers have too few nasals to fill an episode
-TRUSTED_CORPORA = ("crowd", "prompts", "russian")  # whose alignments are the best
+TRUSTED_CORPORA = ("crowd", "prompts", "read", "russian")  # whose alignments are the best
 WRONG_LABEL_P, CONTEXT_WEIGHT = 0.01, 0.3
 VELAR = PLACES.index("velar")
 
@@ -103,8 +102,8 @@ def _loss(outputs: Any, places: Integers, contexts: Integers) -> Any:
     return _surprise(scores, labels) + _surprise(5 * left_out.flatten(0, 1), labels) + CONTEXT_WEIGHT * of_vowels
 
 
-def train(sentences: Sequence[Sentence], steps: int = STEPS) -> None:
-    by_speaker, rng, started = defaultdict[str, list[Nasal]](list), np.random.default_rng(0), time.monotonic()
+def train(sentences: Sequence[Sentence]) -> None:
+    by_speaker, rng = defaultdict[str, list[Nasal]](list), np.random.default_rng(0)
     for sentence in (one for one in sentences if not one.held_out and one.corpus not in UNHEARD_CORPORA):
         by_speaker[sentence.corpus if sentence.corpus in POOLED_CORPORA else sentence.speaker] += _nasals_in(sentence)
     speakers = {name: nasals for name, nasals in by_speaker.items() if len(nasals) > 200}
@@ -115,29 +114,17 @@ def train(sentences: Sequence[Sentence], steps: int = STEPS) -> None:
 
     weights = fresh_weights(NETWORK, learned.INPUTS, WIDTH, len(PLACES) + TRAITS + len(contexts))
     weights["output"] *= 3
-    hidden = [w.requires_grad_() for name, w in weights.items() if w.ndim == 2 and name != "output"]
-    others = [w.requires_grad_() for name, w in weights.items() if w.ndim == 1 or name == "output"]
-    optimisers = [
-        torch.optim.Muon(hidden, lr=RATE, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, lr=RATE, weight_decay=0.0),
-    ]
-    for step in range(steps):
+
+    def batch_loss(halved: Weights) -> Any:
         episodes = [
             [pools[own][index] for index in rng.choice(len(pools[own]), EPISODE_TOKENS, replace=False, p=chances[own])]
             for own in rng.choice(len(pools), EPISODES, p=shares / shares.sum())
         ]
         rows = torch.from_numpy(np.concatenate([_episode(nasals, rng) for nasals in episodes]))
-        halved = {name: weight.bfloat16() for name, weight in weights.items()}
         outputs = forward(halved, NETWORK.dilations, rows.transpose(0, 1).contiguous().bfloat16())[0].float()
         labels = np.array([(nasal.place, contexts.index(nasal.context)) for nasals in episodes for nasal in nasals])
-        (loss := _loss(outputs, *labels.T)).backward()
-        torch.nn.utils.clip_grad_norm_(hidden + others, 2.0)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 60, 1, 1.4 * (1 - step / steps))
-            optimiser.step()
-            optimiser.zero_grad()
-        if (step + 1) % (steps // 10) == 0:
-            print(f"step {step + 1}: loss {loss.item():.3f}, {time.monotonic() - started:.0f} s", flush=True)
-    kept = {name: weights[name][..., : len(PLACES) + TRAITS] for name in ("output", "output_bias")}
-    NETWORK.weights = {name: weight.detach().numpy().copy() for name, weight in (weights | kept).items()}
+        return _loss(outputs, *labels.T)
+
+    descend(NETWORK, weights, batch_loss, steps=STEPS, rate=RATE, decay=0.1)
+    NETWORK.weights |= {name: NETWORK.weights[name][..., : len(PLACES) + TRAITS] for name in ("output", "output_bias")}
     save(NETWORK)

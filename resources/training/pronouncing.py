@@ -35,21 +35,26 @@ def _speak(language: str) -> None:
         raise LookupError(f"eSpeak NG has no voice for {language}")
 
 
-def _ipa(text: str, language: str) -> str:
+def ipa(text: str, language: str) -> str:
+    """With an underscore between phones."""
     _speak(language)
     rest, clauses = ctypes.pointer(ctypes.c_char_p(text.encode())), []
     while rest.contents.value:
         clauses.append(_espeak().espeak_TextToPhonemes(rest, UTF_8, IPA_WITH_UNDERSCORES).decode())
-    ipa = re.sub(r"\(.+?\)", "", " ".join(clauses))  # changes of language
+    return re.sub(r"\(.+?\)", "", " ".join(clauses))  # changes of language
+
+
+def _as_heard(text: str, language: str) -> str:
+    signs = text if language == "zh" else ipa(text, language)
     if language == "nl":
-        return re.sub(r"ə_n(?= |$)", "ə", ipa)  # written, but seldom said
-    return ipa.replace("ɾ", "d") if language == "en" else ipa
+        return re.sub(r"ə_n(?= |$)", "ə", signs)  # written, but seldom said
+    return signs.replace("ɾ", "d") if language == "en" else signs
 
 
 def pronounced(text: str, language: str) -> list[list[str]]:
     """The phones of each word."""
     words = []
-    for word in (text if language == "zh" else _ipa(text, language)).split():
+    for word in _as_heard(text, language).split():
         phones = [phone for sign in _SIGNS.findall(word) for phone in PHONES_OF[sign]]
         pairs = zip(phones, [*phones[1:], ""], strict=False)
         words.append([NASAL_BEFORE.get(after, "n") if this == "n" else this for this, after in pairs if this != after])

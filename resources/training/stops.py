@@ -16,11 +16,10 @@ from training.fitting import Example, Weights, descend, fresh_weights, save
 from training.landmark_examples import UNKNOWN
 from training.landmarks import disguised, grouped_examples
 
-WIDTH = 128
-CLEAN_HOURS = {"english": 3, "crowd": 2, "others": 2.5}
+WIDTH = 176
 # The tokens of each place that a step takes from each group.
-TOKENS_A_STEP = {"synthetic": 8, "english": 14, "crowd": 12, "diphones": 12, "stamps": 4, "others": 16}
-TOKENS_A_STEP |= {"clean english": 26, "clean crowd": 18, "clean others": 18}
+TOKENS_A_STEP = {"synthetic": 6, "english": 10, "read": 28, "crowd": 12, "diphones": 8, "stamps": 4, "others": 14}
+TOKENS_A_STEP |= {"clean english": 16, "clean read": 34, "clean crowd": 14, "clean others": 14}
 WRONG_PLACE_P = 0.015  # the chance that an aligned label names each wrong place
 HEARD = CENTRE_ROWS + np.arange(-NETWORK.context_frames, NETWORK.context_frames + 1)
 
@@ -36,7 +35,7 @@ def _releases(examples: Sequence[Example]) -> tuple[Floats, list[Integers]]:
 
 
 def train(speech: Path, packaged: Path) -> None:
-    examples, rng = grouped_examples(speech, packaged, CLEAN_HOURS), np.random.default_rng(0)
+    examples, rng = grouped_examples(speech, packaged), np.random.default_rng(0)
     pools = [(*_releases(examples.pop(group)), count) for group, count in TOKENS_A_STEP.items()]
     places = torch.from_numpy(np.concatenate([np.arange(len(PLACES)).repeat(n) for n in TOKENS_A_STEP.values()]))
 
@@ -50,5 +49,7 @@ def train(speech: Path, packaged: Path) -> None:
         right_p = chances[torch.arange(len(places)), places]
         return -((1 - len(PLACES) * WRONG_PLACE_P) * right_p + WRONG_PLACE_P).log().mean()
 
-    descend(NETWORK, fresh_weights(NETWORK, INPUTS, WIDTH, len(PLACES)), batch_loss, steps=5000, rate=2e-3, decay=0.1)
+    descend(
+        NETWORK, fresh_weights(NETWORK, INPUTS, WIDTH, len(PLACES)), batch_loss, steps=11_000, rate=2e-3, decay=0.15
+    )
     save(NETWORK)

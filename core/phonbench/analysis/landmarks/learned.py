@@ -19,9 +19,9 @@ from phonbench.records import Floats, Landmark, LandmarkKind, Span, TokenKind
 
 # As `python -m training thresholds` prints them.
 FOUND_ABOVE_P: dict[LandmarkKind, float] = {
-    "stop_release": 0.25,
-    "voice_onset": 0.3,
-    "nasal_release": 0.25,
+    "stop_release": 0.3,
+    "voice_onset": 0.4,
+    "nasal_release": 0.3,
     "nasal_closure": 0.3,
 }
 FAINT_SIGN_P, UNMISTAKABLE_P, VOICE_WITHIN_S = 1e-4, 0.8, 0.2
