@@ -1,4 +1,4 @@
-"""The real speech that may be trained on. README.md describes the folder."""
+"""The speech, other than our own synthesis, that may be trained on. README.md describes the folder."""
 
 import csv
 from pathlib import Path

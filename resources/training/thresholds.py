@@ -1,7 +1,7 @@
 """The landmark detector's thresholds: those with the best F-score on speech that it was not trained on.
 
-That is new synthetic speakers and the held-out real ones, in worse rooms than in training, since the speech that
-users bring is harder than any that was trained on.
+That is new synthetic speakers and the held-out real ones, each once as it is and once in a worse room than in
+training, since users bring both studio and field recordings.
 """
 
 from pathlib import Path
@@ -25,8 +25,9 @@ def print_thresholds(speech: Path, packaged: Path) -> None:
     cases = [(made.samples, Labels(made.landmarks, [])) for made in (random_speech(rng) for _ in range(500))]
     cases += [(s.samples(), labels_of(s)) for s in all_sentences(speech, packaged) if s.held_out]
     hits, totals = np.zeros((2, len(KINDS), len(CANDIDATES)))
+    cases += [(recorded(samples, rng, harshness=1.5), labels) for samples, labels in cases]
     for samples, labels in cases:
-        audio = ArrayRecording(recorded(samples, rng, harshness=1.5), RATE_HZ)
+        audio = ArrayRecording(samples, RATE_HZ)
         found = Detector(audio, audio.span).search(dict.fromkeys(KINDS, CANDIDATES[0]))
         for row, kind in enumerate(KINDS):
             true_s = np.array([mark.time_s for mark in labels.landmarks if mark.kind == kind])

@@ -19,7 +19,7 @@ from phonbench.records import Floats, Landmark, LandmarkKind, Span, TokenKind
 
 # As `python -m training thresholds` prints them.
 FOUND_ABOVE_P: dict[LandmarkKind, float] = {
-    "stop_release": 0.3,
+    "stop_release": 0.4,
     "voice_onset": 0.4,
     "nasal_release": 0.3,
     "nasal_closure": 0.3,
