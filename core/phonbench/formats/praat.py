@@ -15,8 +15,8 @@ UNDEFINED = "--undefined--"
 CHRONOLOGICAL = "Praat chronological TextGrid text file"
 # Texts and free-standing numbers count. Comments and all other words are passed over. Passing over them within a match
 # is four times as quick as searching, and since a match cannot fail, nothing is passed over twice.
-_PASSED_OVER = r'(?:[^-+0-9."!]++|(?<=[^\s="])[-+0-9.]|![^\n]*)*+'
-_TOKEN = re.compile(rf'{_PASSED_OVER}(?:("(?:[^"]|"")*+"|[-+]?[0-9.][^\s"]*|{UNDEFINED})|.|$)')
+_PASSED_OVER = r'(?:[^-+0-9."!]+|(?<=[^\s="])[-+0-9.]|![^\n]*)*'
+_TOKEN = re.compile(rf'{_PASSED_OVER}(?:((?:"[^"]*")+|[-+]?[0-9.][^\s"]*|{UNDEFINED})|.|$)')
 _BINARY_MAGIC = b"ooBinaryFile"
 Content = TypeVar("Content")
 
