@@ -15,9 +15,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def compiled(function: Function) -> Function:
     """Compile once, keep the result on disk, and let other threads run meanwhile.
 
-    Sums may be reordered so that loops vectorise; NaN and infinity keep their meaning.
+    Sums may be reordered so that loops vectorise; NaN and infinity keep their meaning. One compiled function is
+    inlined in another, since a call would round differently in the run that compiles it and in those that load it.
     """
-    jit = partial(numba.njit, nogil=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy")
+    fastmath = {"reassoc", "contract", "arcp", "nsz"}
+    jit = partial(numba.njit, nogil=True, fastmath=fastmath, error_model="numpy", inline="always")
     try:
         return cast(Function, jit(function, cache=True))
     except RuntimeError:  # neither the program's folder nor the user's cache can be written
