@@ -19,7 +19,7 @@ def compiled(function: Function) -> Function:
     inlined in another, since a call would round differently in the run that compiles it and in those that load it.
     """
     fastmath = {"reassoc", "contract", "arcp", "nsz"}
-    jit = partial(numba.njit, nogil=True, fastmath=fastmath, error_model="numpy", inline="always")
+    jit = partial(numba.njit, nogil=True, fastmath=fastmath, error_model="numpy", forceinline=True)
     try:
         return cast(Function, jit(function, cache=True))
     except RuntimeError:  # neither the program's folder nor the user's cache can be written
