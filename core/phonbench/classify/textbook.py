@@ -16,8 +16,9 @@ NEIGHBOUR_COUNTS = (5, 9, 3, 15, 1)
 def logistic(training: Training, cost: float) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
-    regression = LogisticRegression(C=cost, class_weight="balanced", solver="newton-cg")
-    return Linear.of(regression.fit(training.points, training.labels))
+    # The cost is given as each token's weight, since scikit-learn 1.10 renames the parameter for it.
+    regression = LogisticRegression(class_weight="balanced", solver="newton-cg")
+    return Linear.of(regression.fit(training.points, training.labels, np.full(len(training.labels), cost)))
 
 
 class Neighbours(msgspec.Struct):
