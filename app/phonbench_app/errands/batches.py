@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import phonbench
-from phonbench.errors import InputError
 from phonbench_app.panels.dialogs import ask_for_table
 
 if TYPE_CHECKING:
@@ -28,8 +27,7 @@ def _save(window: "Window", name: str, make: Callable[[Path], "Batch"]) -> None:
     study = window.editor.study
 
     def write(path: Path, monitor: "Monitor") -> None:
-        if not study.autosave.flush():
-            raise InputError(f"Some marks are not saved yet: {study.autosave.problem}")
+        study.autosave.flush_or_raise("Some marks are not saved yet: ")
         make(study.opened).write(path, monitor)
 
     export_table(window, f"Save the {name}", name, f"Working out the {name}…", write)

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -38,6 +38,15 @@ class Monitor:
     def stop_if_cancelled(self) -> None:
         if self.cancelled():
             raise Cancelled
+
+    def stage(self, first: float, last: float) -> "Monitor":
+        """For a part of the work, which fills this stretch of the progress and can be cancelled at each step."""
+
+        def progress(done: float) -> None:
+            self.stop_if_cancelled()
+            self.progress(first + done * (last - first))
+
+        return replace(self, progress=progress)
 
     def fail(self, error: InputError) -> None:
         if [str(error)] != self.failures[-1:]:  # a cause that names no file is told once

@@ -1,6 +1,6 @@
 """Training classifiers of place, using them, and finding out how good they are."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -154,13 +154,6 @@ def validate(
     monitor = monitor or Monitor()
     automatic, manual = list[Example](), list[Example]()
 
-    def stage(start: float, share: float) -> Callable[[float], object]:
-        def progress(done: float) -> None:
-            monitor.stop_if_cancelled()
-            monitor.progress(start + share * done)
-
-        return progress
-
     if features:
         automatic, methods = examples_in_columns(tokens, features), methods or methods_for((), from_columns=True)
     else:
@@ -168,11 +161,11 @@ def validate(
         sources = _labelled_sources(tokens, kinds, monitor, "corrected", judge, channel)
         present = {one.token.kind for source in sources for one in source.listed}
         methods = methods or methods_for(kinds if None in present else present)
-        automatic = described(sources, methods, kinds, "automatic", replace(monitor, progress=stage(0, 0.5)))
+        automatic = described(sources, methods, kinds, "automatic", monitor.stage(0, 0.5))
         marked = [replace(s, listed=[one for one in s.listed if "landmark_s" in one.marks]) for s in sources]
         marked = [source for source in marked if source.listed]
-        manual = described(marked, methods, kinds, "manual", replace(monitor, progress=stage(0.5, 0.2)))
-    rows = method_table(automatic, manual, methods, hold_out, stage(0.7, 0.3))
+        manual = described(marked, methods, kinds, "manual", monitor.stage(0.5, 0.7))
+    rows = method_table(automatic, manual, methods, hold_out, monitor.stage(0.7, 1).progress)
     if not any(row.automatic or row.manual for row in rows):
         raise InputError(f"{title_of_input(tokens)}: {rows[0].failure or 'there are no tokens'}")
     return rows

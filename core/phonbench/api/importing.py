@@ -62,8 +62,7 @@ def import_results(
         keep_as_method(opened, gathered, method)
     else:
         opened.do(*edits_as_judge(opened, gathered, judge or ""))
-    if not opened.autosave.flush():
-        raise InputError(str(opened.autosave.problem))
+    opened.autosave.flush_or_raise()
     return recordings_by_subject(gathered)
 
 

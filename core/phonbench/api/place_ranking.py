@@ -11,7 +11,7 @@ from phonbench.api.place_question import PlaceQuestion
 from phonbench.classify.examples import Example
 from phonbench.classify.methods import ALL_KINDS, BUILT_IN
 from phonbench.classify.validation import Validation, method_table
-from phonbench.errors import Cancelled, InputError
+from phonbench.errors import InputError
 from phonbench.formats.phones import place_of
 from phonbench.records import TokenKind
 from phonbench.report.parts import Part, Section
@@ -38,19 +38,9 @@ def _heard(study: Study, tested: Validation) -> list[Heard]:
 
 def classifier_ranking(question: PlaceQuestion, kind: TokenKind, monitor: Monitor) -> Ranking:
     """From automatic measures, and from the judge's where there are any. A large study is sampled."""
-
     study, judge = question.study, question.judge
 
-    def stage(first: float, last: float) -> Monitor:
-        def step(done: float) -> None:
-            if monitor.cancelled():
-                raise Cancelled
-            monitor.progress(first + done * (last - first))
-
-        return replace(monitor, progress=step)
-
-    if not study.autosave.flush():
-        raise InputError(f"Some tokens are not saved yet: {study.autosave.problem}")
+    study.autosave.flush_or_raise("Some tokens are not saved yet: ")
     sources = list(find_sources(study.opened, [kind], monitor, labelled=True, marks="corrected", judge=judge))
     listed = [one for source in sources for one in source.listed if place_of(one.token.consonant)]
     numbers = [one.number for one in listed if question.keeps(one.token)]
@@ -65,8 +55,8 @@ def classifier_ranking(question: PlaceQuestion, kind: TokenKind, monitor: Monito
         used = [replace(source, listed=list(filter(is_used, source.listed))) for source in sources]
         return described([source for source in used if source.listed], COMPARED, [kind], marks, monitor)
 
-    automatic, manual = examples("automatic", stage(0, 0.3)), examples("manual", stage(0.3, 0.5))
-    rows = method_table(automatic, manual, COMPARED, step=stage(0.5, 0.95).progress)
+    automatic, manual = examples("automatic", monitor.stage(0, 0.3)), examples("manual", monitor.stage(0.3, 0.5))
+    rows = method_table(automatic, manual, COMPARED, step=monitor.stage(0.5, 0.95).progress)
     tested = next(row.automatic for row in rows if row.method == STOCHASTIC)
     return Ranking(rows, _heard(study, tested) if tested else [], len(numbers) - len(chosen))
 

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Container, Hashable
 from typing import Any
 
+from phonbench.errors import InputError
+
 DELAY_S, RETRY_S = 0.3, 2.0  # scrolling changes what a judge has seen at every frame
 Alteration = Callable[[Any], None]
 Writer = Callable[[Alteration], None]
@@ -33,6 +35,10 @@ class Autosave:
             self._timer = threading.Timer(delay_s, self.flush)
             self._timer.daemon = delay_s == RETRY_S  # a program waits for a save, but not for ever
             self._timer.start()
+
+    def flush_or_raise(self, preface: str = "") -> None:
+        if not self.flush():
+            raise InputError(f"{preface}{self.problem}")
 
     def flush(self) -> bool:
         """Write everything now. True if nothing failed."""

@@ -194,8 +194,7 @@ class SpeakerFolder:
             if take.channel > 1:
                 study.set_channel(take.recording, take.channel)
             study.do(Edit("", take.recording, "", added=tuple(tokens) or (take.token(self.log.speaker),)))
-            if not study.autosave.flush():
-                raise InputError(f"{self.folder}: the take's token cannot be saved: {study.autosave.problem}")
+            study.autosave.flush_or_raise(f"{self.folder}: the take's token cannot be saved: ")
         for rival in self.kept_takes:
             if rival.turn == take.turn:
                 self.set_aside(rival)
@@ -206,8 +205,7 @@ class SpeakerFolder:
         """Even if it is not kept, since it may be later."""
         study = Study(self.folder, may_be_empty=True)
         study.note_seen(take.recording, judge, span)
-        if not study.autosave.flush():
-            raise InputError(f"{self.folder}: the study cannot be saved: {study.autosave.problem}")
+        study.autosave.flush_or_raise(f"{self.folder}: the study cannot be saved: ")
 
     def set_aside(self, take: Take) -> None:
         if take.number in self.kept:
